@@ -1,0 +1,179 @@
+"""Text with a row on each line: CSV, TSV, and cells set apart by blanks."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from ._cells import Cells, Hints
+from ._layout import HEAD_ROWS, locate, without_blanks
+
+HEAD_CELLS = 100_000
+SAMPLE_CHARACTERS = 4_000
+LINE = re.compile(r".*\n|.+")
+FILLER = re.compile(r"\s*(?:```\w*|\x1a)?\s*")  # a blank line, a code fence, DOS's end of file
+COMMENT = re.compile(r"#(?:[ #].*)?\n?")
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
+
+Record = tuple[int, list[str]]  # the line that it starts on, and its cells
+
+
+def read_delimited(text: str, hints: Hints) -> Cells:
+    declared = SEPARATOR_LINE.match(text)
+    if declared:
+        text = text[declared.end() - 1 :]
+    delimiter = hints.delimiter or (Hints(delimiter=declared[1]).delimiter if declared else None)
+    delimiter = delimiter or find_delimiter(text)
+    text = without_padding(text, delimiter)
+    head = read_head(text, delimiter, hints)
+    start, has_header = locate([cells for _, cells in head], hints)
+    header, body = (head[start][1], head[start + 1 :]) if has_header else ([], head[start:])
+    if not body:
+        raise ValueError("the file has no rows of data")
+    first_line = body[0][0]
+    width = Counter(len(cells) for _, cells in body).most_common(1)[0][0]
+    if has_header and len(header) == width - 1 and all(cells[-1].strip() for _, cells in body):
+        header = ["", *header]  # R writes no name over its row names
+        if len({cells[0] for _, cells in body}) < len(body):
+            raise wrong_width(first_line, width, width - 1, delimiter)
+    if any(name.strip() for name in header[width:]):
+        raise wrong_width(first_line, width, len(header), delimiter)
+    if has_header and any(cell.strip() for _, cells in body for cell in cells[len(header) : width]):
+        raise wrong_width(first_line, width, len(header), delimiter)
+
+    def rows() -> Iterator[Record]:
+        for line, cells in records(text, delimiter, first_line, strict=True):
+            if len(cells) == width:
+                yield line, cells
+            elif not is_filler(delimiter.join(cells), delimiter):
+                raise wrong_width(line, len(cells), width, delimiter)
+
+    data = text[line_offset(text, first_line) :].encode()
+    try:
+        table = split_rows(data, delimiter, width)
+    except pa.ArrowInvalid as error:
+        all(rows())  # raises, and knows the line
+        raise ValueError(f"the file cannot be read as CSV: {error}") from error
+    if b'"' in data and table.num_rows < data.count(b"\n") + (not data.endswith(b"\n")):
+        all(rows())  # an unclosed quote swallows lines, and Arrow lets it
+    cells, _, _ = without_blanks(
+        header[:width], table.columns, lambda row: f"line {next(islice(rows(), row, None), ('?',))[0]}"
+    )
+    cells.delimiter = delimiter
+    return cells
+
+
+def find_delimiter(text: str) -> str:
+    import clevercsv
+
+    lines = [line for line in islice(lines_from(text, 0), 60) if not is_filler(line, ",")]
+    lines = lines[len(lines) // 3 :]  # titles would mislead it
+    count = max(3, SAMPLE_CHARACTERS // max(map(len, lines), default=1))
+    # Quoted text says nothing of the delimiter, and the library's time grows fast with odd characters.
+    sample = "".join(line[:SAMPLE_CHARACTERS].rstrip("\n") + "\n" for line in lines[:count])
+    sample = re.sub(r'"[^"]*"|[^-+\w\s.,;|]|_', "x", sample)
+    likely = [
+        mark for mark in "\t;|," if 2 * sum(mark in row for row in sample.split("\n")) > sample.count("\n")
+    ]
+    if len(likely) > 1:
+        dialect = clevercsv.Detector().detect(sample, delimiters=likely, method="consistency")
+        if dialect is not None and dialect.delimiter in likely:
+            likely = [dialect.delimiter]
+    if not likely:
+        return " " if any(len(line.split()) > 1 for line in lines) else ","
+    if likely[0] == "\t":
+        # Tabs that only line the columns up leave rows of uneven length.
+        rows = [line for line in islice(lines_from(text, 0), HEAD_ROWS) if "\t" in line]
+        if len({line.count("\t") for line in rows}) > 1 and len({len(line.split()) for line in rows}) == 1:
+            return " "
+    return likely[0]
+
+
+def without_padding(text: str, delimiter: str) -> str:
+    """Drop the blanks that Arrow would misread: runs that are one delimiter, and those before a quote."""
+    if delimiter == " ":
+        if '"' not in text:
+            return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+        text = re.sub(r'("[^"]*")|[ \t]+', lambda match: match[1] or " ", text)
+        return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
+    if '"' in text and re.search(rf'{re.escape(delimiter)} +"', text):
+        mark = re.escape(delimiter)
+        return re.sub(rf'(?<![^{mark}\n]) *("[^"]*(?:""[^"]*)*")', r"\1", text)
+    return text
+
+
+def read_head(text: str, delimiter: str, hints: Hints) -> list[Record]:
+    """The first rows with anything in them, less the comments above the table."""
+    head: list[Record] = []
+    first_line, comment = 1, ""
+    for line in lines_from(text, 0):
+        if not (FILLER.fullmatch(line) or (COMMENT.fullmatch(line) and not line.startswith("# of "))):
+            break
+        first_line, comment = first_line + 1, line
+    for line, cells in records(text, delimiter, first_line, strict=False):
+        if not FILLER.fullmatch("".join(cells)):
+            head.append((line, cells))
+        if len(head) >= HEAD_ROWS or (len(head) >= 10 and len(head) * len(cells) > HEAD_CELLS):
+            break
+    if not head:
+        raise ValueError("the file is empty")
+    # NumPy writes the names as a comment.
+    for _, names in records(comment.lstrip("# "), delimiter, 1, strict=False):
+        rows = [cells for _, cells in head]
+        if len(names) == len(rows[0]) and ":" not in comment and not locate(rows, Hints())[1]:
+            if hints.header is not False:
+                head.insert(0, (first_line - 1, names))
+    return head
+
+
+def records(text: str, delimiter: str, first_line: int, strict: bool) -> Iterator[Record]:
+    """Rows one by one, for the top of a file and to find a line. Arrow reads the bulk."""
+    lines = (line.replace("\0", "") for line in lines_from(text, line_offset(text, first_line)))
+    if strict:
+        lines = (re.sub(r'" +(?=[,;|\t\n])', '"', line) if '" ' in line else line for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, strict=strict)
+    line = first_line
+    try:
+        for cells in reader:
+            yield line, cells
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise ValueError(f"line {line} has a quote that is not closed, or a huge cell ({error})") from error
+
+
+def split_rows(data: bytes, delimiter: str, width: int) -> pa.Table:
+    names = list(map(str, range(width)))
+    return arrow_csv.read_csv(
+        pa.BufferReader(data),
+        # Arrow's cost is per column and block, so a wide table needs large blocks.
+        arrow_csv.ReadOptions(column_names=names, block_size=min(1 << 30, max(1 << 22, width << 13))),
+        arrow_csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=b'"' in data,
+            invalid_row_handler=lambda row: "skip" if is_filler(row.text, delimiter) else "error",
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+
+
+def is_filler(line: str, delimiter: str) -> bool:
+    return bool(FILLER.fullmatch(line.replace(delimiter, "").strip()) or COMMENT.fullmatch(line))
+
+
+def lines_from(text: str, offset: int) -> Iterator[str]:
+    return (match[0] for match in LINE.finditer(text, offset))
+
+
+def line_offset(text: str, line: int) -> int:
+    return sum(map(len, islice(lines_from(text, 0), line - 1)))
+
+
+def wrong_width(line: int, found: int, expected: int, delimiter: str) -> ValueError:
+    return ValueError(
+        f"line {line} has {found} cells separated by {delimiter!r}, where {expected} are expected; "
+        "mend the line or give --delimiter"
+    )

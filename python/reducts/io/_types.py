@@ -1,0 +1,105 @@
+"""Decide what a column of text holds: numbers, dates, true and false, or categories."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ._dates import written_dates
+from ._numbers import is_whole, plain_numbers, written_numbers
+from ._text import misspelling, tidy
+
+MAX_LEVELS = 20  # more distinct numbers than this are measurements, not codes
+MAX_STRAY_WORDS = 5
+MAX_SPELL_CHECKED = 50  # more levels than this are free text
+CODE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+AS_CATEGORIES = "or read the column as categories with --categorical"
+
+
+class Typist:
+    """Gives types to one file's columns."""
+
+    def __init__(self, gaps: list[str], decimal: str | None, place: Callable[[int], str]) -> None:
+        self.gaps = set(gaps)
+        self.gap_array = pa.array(gaps, pa.string())
+        self.gap_is_number = any(re.match(r"[-+]?\.?\d|[-+]?inf", gap, re.IGNORECASE) for gap in gaps)
+        self.decimal = decimal
+        self.place = place
+
+    def column(self, name: str, cells: Any, kind: str | None) -> Any:
+        """`kind` is what the file or the user declares."""
+        if kind == "category":
+            return Levels(cells, self.gaps).categories()
+        numbers = None if self.gap_is_number else plain_numbers(cells, self.decimal)
+        if numbers is None:
+            bare = pc.utf8_trim_whitespace(cells)
+            bare = pc.if_else(pc.is_in(bare, self.gap_array), pa.scalar(None, pa.string()), bare)
+            numbers = plain_numbers(bare, self.decimal)
+        return self.written(name, Levels(cells, self.gaps), kind) if numbers is None else numbers
+
+    def written(self, name: str, levels: "Levels", kind: str | None) -> Any:
+        def refuse(level: int, problem: str) -> NoReturn:
+            place = self.place(int(np.argmax(levels.codes == level)))
+            raise ValueError(f"column {name!r}, {place}: {levels.texts[level][:60]!r} {problem}")
+
+        texts = levels.texts
+        if not texts:
+            return np.full(len(levels.codes), np.nan)
+        if len(texts) < MAX_LEVELS and {text.lower() for text in texts} <= {"true", "false"}:
+            truth = np.array([text.lower() == "true" for text in texts])[levels.codes]
+            return pd.arrays.BooleanArray(truth, levels.codes < 0) if levels.codes.min() < 0 else truth
+        values, ambiguous = written_numbers(texts, self.decimal)
+        if kind == "number" or levels.nearly_all(~np.isnan(values)):
+            what, doubt = "number", "could have a decimal or a thousands mark; give --decimal"
+        else:
+            values, ambiguous = written_dates(texts)
+            what, doubt = "date", "could have its day or its month first; write dates as YYYY-MM-DD"
+        unread = pd.isna(values)
+        if what == "date" and not levels.nearly_all(~unread):
+            if len(texts) <= MAX_SPELL_CHECKED and (pair := misspelling(texts, levels.counts.tolist())):
+                refuse(
+                    pair[0],
+                    f"looks like {texts[pair[1]]!r}; spell them alike, or keep both with --categorical",
+                )
+            return levels.categories()
+        if unread.any():
+            refuse(
+                int(np.argmax(unread)),
+                f"is not a {what} like the others; mend it, name it with --missing, {AS_CATEGORIES}",
+            )
+        if ambiguous is not None:
+            refuse(ambiguous, f"{doubt}, {AS_CATEGORIES}")
+        column = pd.api.extensions.take(values, levels.codes, allow_fill=True)
+        return column.astype(np.int64) if what == "number" and is_whole(column) else column
+
+
+class Levels:
+    """A column's distinct texts, tidied, in order of appearance. A missing cell has the code -1."""
+
+    def __init__(self, cells: Any, gaps: set[str]) -> None:
+        distinct = pc.unique(cells)
+        known: dict[str, int] = {}
+        texts = map(tidy, distinct.to_pylist())
+        codes = np.array([-1 if text in gaps else known.setdefault(text, len(known)) for text in texts])
+        self.texts = list(known)
+        self.codes = codes[np.asarray(pc.index_in(cells, distinct))]
+        self.counts = np.bincount(self.codes + 1, minlength=len(known) + 1)[1:]
+
+    def nearly_all(self, read: np.ndarray) -> bool:
+        """Whether the levels that were not read are strays, rather than the "5more" of 2, 3, 4, 5more."""
+        good, stray = self.counts[read].sum(), self.counts[~read].sum()
+        if stray <= max(1, (good + stray) / 10):
+            return bool(good > stray)
+        return bool(read.sum() > MAX_LEVELS and (~read).sum() <= MAX_STRAY_WORDS)
+
+    def categories(self) -> pd.Categorical:
+        # Codes such as 0 and 1 come back as numbers, unless that would merge 7 with 007.
+        whole = all(map(CODE.fullmatch, self.texts))
+        levels = np.array(self.texts, dtype=object).astype(np.int64 if whole else object)
+        order = np.argsort(levels)
+        codes = np.append(np.argsort(order), -1)[self.codes]
+        return pd.Categorical.from_codes(codes, levels[order], validate=False)
