@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._cells import Cells, check_sparse_size, reading
+from ._cells import LABEL_NAMES, Cells, check_sparse_size, reading
 from ._numbers import is_whole
-
-LABEL_VARIABLES = ("y", "gnd", "label", "labels", "class", "classes", "target", "targets")
 
 
 def read_parquet(raw: bytes) -> Cells:
@@ -38,7 +36,7 @@ def read_matlab(raw: bytes) -> Cells:
         raise ValueError(f"the file holds no matrix of real numbers, only {list(variables)}")
     matrix = variables.pop(max(numeric, key=lambda name: (name == "X", np.prod(variables[name].shape))))
     rows = matrix.shape[0]
-    labels = [name for name in variables if name.lower() in LABEL_VARIABLES] or [
+    labels = [name for name in variables if name.lower() in ("y", "gnd", *LABEL_NAMES)] or [
         name for name, value in variables.items() if value.shape in ((rows,), (rows, 1), (1, rows))
     ]
     if not labels:
@@ -55,12 +53,12 @@ def read_matlab(raw: bytes) -> Cells:
     return with_labels(matrix, {labels[0] + (str(k) if len(y) > 1 else ""): row for k, row in enumerate(y)})
 
 
-def read_svmlight(text: str) -> Cells:
+def read_svmlight(text: bytes) -> Cells:
     from sklearn.datasets import load_svmlight_file
 
-    multilabel = re.search(r"^[^\s#,]+,", text, re.MULTILINE) is not None
+    multilabel = re.search(rb"^[^\s#,]+,", text, re.MULTILINE) is not None
     with reading("svmlight"):
-        matrix, y = load_svmlight_file(io.BytesIO(text.encode()), multilabel=multilabel)
+        matrix, y = load_svmlight_file(io.BytesIO(text), multilabel=multilabel)
     if not multilabel:
         return with_labels(matrix, {"label": y.astype(np.int64) if is_whole(y) else y})
     labels = sorted(set().union(*y))

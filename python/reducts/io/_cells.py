@@ -10,8 +10,11 @@ import pyarrow as pa
 MISSING = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<null>", "<NA>")
 SHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 
+LABEL_NAMES = ("label", "labels", "class", "classes", "target", "targets")
+
 # A few bytes of a sparse file can describe a table that no memory holds.
 MAX_SPARSE_CELLS = 100_000_000
+MAX_SPARSE_COLUMNS = 200_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Cells:
     targets: list[int] = field(default_factory=list)
     kinds: dict[int, str] = field(default_factory=dict)  # declared "category" or "number"
     delimiter: str | None = None
+    encoding: str = "utf_8"
     sheet: str | None = None
     stored: Callable[[int], list[Any]] | None = None  # a column as a workbook holds it
 
@@ -61,10 +65,10 @@ def is_text(column: Any) -> bool:
 
 
 def check_sparse_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_SPARSE_CELLS:
+    if rows * columns > MAX_SPARSE_CELLS or columns > MAX_SPARSE_COLUMNS:
         raise ValueError(
             f"{rows:,} rows of {columns:,} columns are over the limit of {MAX_SPARSE_CELLS:,} cells "
-            "for a sparse file; take fewer rows or columns"
+            f"and {MAX_SPARSE_COLUMNS:,} columns for a sparse file; take fewer rows or columns"
         )
 
 

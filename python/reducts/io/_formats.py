@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import charset_normalizer
@@ -14,9 +15,9 @@ from ._cells import Cells, Hints, reading
 from ._delimited import read_delimited
 from ._excel import read_workbook
 
-ARFF = re.compile(r"(?:[^\S\n]*(?:%.*)?\n)*[^\S\n]*@(?:relation|attribute)\s", re.IGNORECASE)
-SVMLIGHT = re.compile(r"^[-+.,\deE]* +(?:qid:\d+ +)?(?:\d+:[-+.\deE]+ *)+(?:#.*)?$", re.MULTILINE)
-NOT_SVMLIGHT = re.compile(r"^[^#\n]*?[^-+.,:\deEqid#\s]", re.MULTILINE)
+ARFF = re.compile(rb"(?:[^\S\n]*(?:%.*)?\n)*[^\S\n]*@(?:relation|attribute)\s", re.IGNORECASE)
+SVMLIGHT = re.compile(rb"^[-+.,\deE]*[ \t]+(?:qid:\d+[ \t]+)?\d+:[-+.\d]", re.MULTILINE)
+NOT_SVMLIGHT = re.compile(rb"^[^#\n]*?(?:[^-+.,:\deEqid#\s]|[ \t][^:#\s]+\s|:\d+:)", re.MULTILINE)
 
 
 def read_cells(path: Path, hints: Hints) -> Cells:
@@ -33,22 +34,20 @@ def read_cells(path: Path, hints: Hints) -> Cells:
             return read_parquet(raw)
         if raw.startswith(b"MATLAB ") and raw[126:128] in (b"IM", b"MI"):
             return read_matlab(raw)
-        text = decode(raw, hints.encoding)
-        del raw
+        text, encoding = to_utf8(raw, hints.encoding)
         if ARFF.match(text):
-            return read_arff(text)
-        if hints.delimiter is None and is_svmlight(text):
+            return read_arff(text.decode())
+        if (
+            hints.delimiter is None
+            and SVMLIGHT.search(text, 0, 4000)
+            and not NOT_SVMLIGHT.search(text, 0, 4000)
+        ):
             return read_svmlight(text)
-        return read_delimited(text, hints)
+        return replace(read_delimited(text, hints), encoding=encoding)
 
 
-def is_svmlight(text: str) -> bool:
-    head = text[:4000].replace("\t", " ").rstrip("0123456789:+-.eE")
-    return bool(SVMLIGHT.search(head or text[:4000])) and not NOT_SVMLIGHT.search(head)
-
-
-def decode(raw: bytes, encoding: str | None) -> str:
-    """The text, with every line ending in a line feed."""
+def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as Arrow takes it, with every line ending in a line feed, and the file's encoding."""
     if encoding is None:
         # Left to choose among all code pages, the library takes a table's few accents for another script.
         match = charset_normalizer.from_bytes(
@@ -56,8 +55,8 @@ def decode(raw: bytes, encoding: str | None) -> str:
         ).best()
         if match is None:
             raise ValueError("the file is no known format, or text in another encoding; give --encoding")
-        text = str(match)
-    else:
+        encoding = "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+    if encoding != "utf_8" or not raw.isascii():  # the usual file needs no copy
         with reading(f"{encoding} text"):
-            text = raw.decode(encoding).removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+            raw = raw.decode(encoding).removeprefix("\ufeff").encode()
+    return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw, encoding

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from ._cells import Cells, Hints
+from ._cells import LABEL_NAMES, Cells, Hints
 from ._text import tidy
 
 Row = Sequence[str]
@@ -34,34 +33,36 @@ def locate(head: Sequence[Row], hints: Hints) -> tuple[int, bool]:
     def words(i: int) -> int:
         return sum(rows[i][j] not in gaps and not is_quantity(rows[i][j]) for j in numeric)
 
+    def is_wordy(i: int) -> bool:
+        return 2 * words(i) > sum(rows[i][j] not in gaps for j in numeric)
+
+    def recurs(i: int, j: int) -> bool:
+        return any(row[j] == rows[i][j] for row in rows[i + 1 :])
+
     def is_header(i: int) -> bool:
-        if 2 * words(i) > len(numeric):
+        if is_wordy(i):
             return True
-        first = rows[i]
-        texts = [j for j, cell in enumerate(first) if j not in numeric and cell not in gaps]
-        recurring = sum(any(row[j] == first[j] for row in rows[i + 1 :]) for j in texts)
+        texts = [j for j, cell in enumerate(rows[i]) if j not in numeric and cell not in gaps]
+        recurring = sum(recurs(i, j) for j in texts)
         if not numeric:
             return 2 * recurring <= len(texts)
-        if recurring:
-            return False
-        # Numbers can be names: years, wavelengths, or the 0, 1, 2 of a saved array.
-        names = [first[j] for j in numeric if is_quantity(first[j])]
-        if not texts and not words(i):
-            return len(names) > 2 and names == [str(judged[j] - judged[numeric[0]]) for j in numeric]
-        return bool(texts and words(i)) or (
-            is_ordered(names) and not is_ordered([rows[-1][j] for j in numeric if is_quantity(first[j])])
-        )
+        if not recurring and any(rows[i][j].lower() in LABEL_NAMES for j in texts):
+            return True
+        numbered = [[as_float(row[j]) for row in rows[i:]] for j in numeric if is_quantity(rows[i][j])]
+        positions = [judged[j] for j in numeric if is_quantity(rows[i][j])]
+        return not recurring and are_names(np.array(numbered).T, positions, bool(texts or words(i)))
 
     def is_title(i: int) -> bool:
         """Whether a row with fewer cells than the table has stands above it, and is not a row with gaps."""
         if len(head[i]) < len(head[-1]) - 1 and 2 * filled[i] <= width:
             return True
-        return filled[i] == 1 and width > 2 and not any(map(is_quantity, rows[i]))
+        lone = filled[i] == 1 and width > 2
+        return lone and not any(is_quantity(cell) or recurs(i, j) for j, cell in enumerate(rows[i]) if cell)
 
     start = 0
     for i in range(1, min(len(head) - 1, HEAD_ROWS // 4)):
         # Whatever stands above a fuller row of names is a title, a note or a row of group names.
-        named = 2 * words(i) > len(numeric) or (is_title(i - 1) and is_header(i))
+        named = is_wordy(i) or (is_title(i - 1) and is_header(i))
         if named and filled[i] > max(filled[:i]) and filled[i] >= width - 1:
             start = i
         elif 2 * filled[i] > width and not words(i) and filled[i] <= max(filled[:i]):
@@ -75,12 +76,31 @@ def is_quantity(cell: str) -> bool:
     return len(cell) < 50 and QUANTITY.fullmatch(cell) is not None
 
 
-def is_ordered(cells: Row) -> bool:
+def as_float(cell: str) -> float:
     try:
-        steps = [float(b) - float(a) for a, b in pairwise(cells)]
+        return float(cell.replace(",", "."))
     except ValueError:
+        return np.nan
+
+
+def are_names(numbers: np.ndarray, positions: list[int], beside_words: bool) -> bool:
+    """Whether the first row of numbers names the rest: years, wavelengths, or the 0, 1, 2 of a saved array."""
+    if len(positions) < (2 if beside_words else 3) or len(numbers) < 2:
         return False
-    return len(steps) > 1 and (min(steps) > 0 or max(steps) < 0)
+    first, rest = numbers[0], numbers[1:]
+    if np.array_equal(first, np.subtract(positions, positions[0])):
+        return True
+
+    def ordered(row: np.ndarray) -> bool:
+        return bool((row[1:] > row[:-1]).all() or (row[1:] < row[:-1]).all())
+
+    with np.errstate(all="ignore"):
+        low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
+        far = np.mean((first > 2 * high - low) | (first < 2 * low - high)) >= 0.9
+    if far and beside_words and len(rest) >= 10:
+        return True
+    singular = len(first) > 7 and not any(map(ordered, rest))
+    return ordered(first) and bool(singular or (far and (beside_words or len(rest) >= 20)))
 
 
 def without_blanks(

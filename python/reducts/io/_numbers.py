@@ -49,8 +49,6 @@ def plain_numbers(cells: Any, mark: str | None) -> np.ndarray | None:
             return None
         cells = pc.replace_substring(cells, ",", ".")
     try:
-        if len(cells) > 2000:
-            cells[:50].cast(pa.float64())  # a cast that fails on every cell is slow
         values = np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None

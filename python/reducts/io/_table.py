@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ._cells import Hints, is_text
 from ._formats import read_cells
@@ -20,6 +23,7 @@ from ._types import Typist
 
 Columns = str | int | Iterable[str | int] | None
 
+LONG_COLUMN = 100_000
 POSITION = re.compile(r"-?[0-9]{1,18}")
 
 
@@ -92,10 +96,13 @@ class Table:
         return found
 
     def split(
-        self, target: Sequence[int], categorical: Collection[int]
+        self, target: Sequence[int], categorical: Collection[int], unused: Collection[int] = ()
     ) -> tuple[pd.DataFrame, pd.Series | pd.DataFrame]:
+        """Features and target. Whatever is in an `unused` feature, it is not an error."""
         features = sorted(set(range(len(self.names))) - set(target))
-        X, y = (self.frame(columns, set(categorical)) for columns in (features, target))
+        for j in {*categorical, *(set(unused) - set(target))}:
+            self.cells.kinds[self.sources[j][0]] = "category"
+        X, y = self.frame(features), self.frame(target)
         if len(target) == 1:
             return X, y.iloc[:, 0]
         # ARFF declares a set of labels as categories 0 and 1, which are numbers to the caller.
@@ -104,18 +111,24 @@ class Table:
         ]
         return X, y.astype(dict.fromkeys(flags, "int64"))
 
-    def frame(self, columns: Sequence[int], categorical: set[int]) -> pd.DataFrame:
-        return pd.DataFrame({self.names[j]: self.column(j, j in categorical) for j in columns})
+    def frame(self, columns: Sequence[int]) -> pd.DataFrame:
+        # Long columns are worth threads, which Arrow's kernels allow; short ones are worth one block of memory.
+        long = len(self.cells.columns[0]) >= LONG_COLUMN
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            arrays = list((pool.map if long else map)(self.column, columns))
+        if long:
+            arrays = [np.require(a, requirements="W") if isinstance(a, np.ndarray) else a for a in arrays]
+        return pd.DataFrame(dict(zip((self.names[j] for j in columns), arrays, strict=True)), copy=not long)
 
-    def column(self, j: int, categorical: bool) -> Any:
+    def column(self, j: int) -> Any:
         if len(self.sources[j]) == 1:
-            return self.typed(self.sources[j][0], "category" if categorical else None)
+            return self.typed(self.sources[j][0])
         return join(self.names[j], [self.typed(end, "number") for end in self.sources[j]], self.cells.place)
 
-    def typed(self, source: int, kind: str | None) -> Any:
-        column = self.cells.columns[source]
+    def typed(self, source: int, kind: str | None = None) -> Any:
+        column, kind = self.cells.columns[source], kind or self.cells.kinds.get(source)
         if is_text(column):
-            return self.typist.column(self.cells.names[source], column, kind or self.cells.kinds.get(source))
+            return self.typist.column(self.cells.names[source], column, kind)
         return pd.Categorical(column) if kind == "category" else column
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,9 +14,12 @@ from ._dates import written_dates
 from ._numbers import is_whole, plain_numbers, written_numbers
 from ._text import misspelling, tidy
 
+PROBE_ROWS = 200
+NULL = pa.scalar(None, pa.string())
 MAX_LEVELS = 20  # more distinct numbers than this are measurements, not codes
 MAX_STRAY_WORDS = 5
 MAX_SPELL_CHECKED = 50  # more levels than this are free text
+DIGIT = re.compile(r"[0-9]")
 CODE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 AS_CATEGORIES = "or read the column as categories with --categorical"
 
@@ -34,17 +38,40 @@ class Typist:
         """`kind` is what the file or the user declares."""
         if kind == "category":
             return Levels(cells, self.gaps).categories()
-        numbers = None if self.gap_is_number else plain_numbers(cells, self.decimal)
-        if numbers is None:
-            bare = pc.utf8_trim_whitespace(cells)
-            bare = pc.if_else(pc.is_in(bare, self.gap_array), pa.scalar(None, pa.string()), bare)
-            numbers = plain_numbers(bare, self.decimal)
+        numbers = self.plain(cells)
         return self.written(name, Levels(cells, self.gaps), kind) if numbers is None else numbers
+
+    def plain(self, cells: Any) -> np.ndarray | None:
+        """Bare numbers, with gaps or without. A cast that fails is slow, so the first cells are tried first."""
+        first = cells[0].as_py()
+        if first[:1].isalpha() and first not in self.gaps:
+            return None
+        head = cells[:PROBE_ROWS] if len(cells) > 10 * PROBE_ROWS else None
+        for prepare in (lambda cells: cells, self.blanked, self.trimmed)[self.gap_is_number :]:
+            if head is None or plain_numbers(prepare(head), self.decimal) is not None:
+                numbers = plain_numbers(prepare(cells), self.decimal)
+                if numbers is not None:
+                    return numbers
+        return None
+
+    def blanked(self, cells: Any) -> Any:
+        return pc.if_else(pc.is_in(cells, self.gap_array), NULL, cells)
+
+    def trimmed(self, cells: Any) -> Any:
+        return self.blanked(pc.utf8_trim_whitespace(cells))
 
     def written(self, name: str, levels: "Levels", kind: str | None) -> Any:
         def refuse(level: int, problem: str) -> NoReturn:
             place = self.place(int(np.argmax(levels.codes == level)))
             raise ValueError(f"column {name!r}, {place}: {levels.texts[level][:60]!r} {problem}")
+
+        def spell_checked() -> pd.Categorical:
+            if len(texts) <= MAX_SPELL_CHECKED and (pair := misspelling(texts, levels.counts.tolist())):
+                rare, usual = pair
+                refuse(
+                    rare, f"looks like {texts[usual]!r}; spell them alike, or keep both with --categorical"
+                )
+            return levels.categories()
 
         texts = levels.texts
         if not texts:
@@ -52,6 +79,8 @@ class Typist:
         if len(texts) < MAX_LEVELS and {text.lower() for text in texts} <= {"true", "false"}:
             truth = np.array([text.lower() == "true" for text in texts])[levels.codes]
             return pd.arrays.BooleanArray(truth, levels.codes < 0) if levels.codes.min() < 0 else truth
+        if kind != "number" and not any(map(DIGIT.search, texts)):
+            return spell_checked()
         values, ambiguous = written_numbers(texts, self.decimal)
         if kind == "number" or levels.nearly_all(~np.isnan(values)):
             what, doubt = "number", "could have a decimal or a thousands mark; give --decimal"
@@ -60,12 +89,7 @@ class Typist:
             what, doubt = "date", "could have its day or its month first; write dates as YYYY-MM-DD"
         unread = pd.isna(values)
         if what == "date" and not levels.nearly_all(~unread):
-            if len(texts) <= MAX_SPELL_CHECKED and (pair := misspelling(texts, levels.counts.tolist())):
-                refuse(
-                    pair[0],
-                    f"looks like {texts[pair[1]]!r}; spell them alike, or keep both with --categorical",
-                )
-            return levels.categories()
+            return spell_checked()
         if unread.any():
             refuse(
                 int(np.argmax(unread)),
@@ -81,12 +105,14 @@ class Levels:
     """A column's distinct texts, tidied, in order of appearance. A missing cell has the code -1."""
 
     def __init__(self, cells: Any, gaps: set[str]) -> None:
-        distinct = pc.unique(cells)
+        encoded = pc.dictionary_encode(cells)
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
         known: dict[str, int] = {}
-        texts = map(tidy, distinct.to_pylist())
+        texts = map(tidy, encoded.dictionary.to_pylist())
         codes = np.array([-1 if text in gaps else known.setdefault(text, len(known)) for text in texts])
         self.texts = list(known)
-        self.codes = codes[np.asarray(pc.index_in(cells, distinct))]
+        self.codes = codes[encoded.indices.to_numpy()]
         self.counts = np.bincount(self.codes + 1, minlength=len(known) + 1)[1:]
 
     def nearly_all(self, read: np.ndarray) -> bool:
@@ -97,9 +123,17 @@ class Levels:
         return bool(read.sum() > MAX_LEVELS and (~read).sum() <= MAX_STRAY_WORDS)
 
     def categories(self) -> pd.Categorical:
-        # Codes such as 0 and 1 come back as numbers, unless that would merge 7 with 007.
-        whole = all(map(CODE.fullmatch, self.texts))
-        levels = np.array(self.texts, dtype=object).astype(np.int64 if whole else object)
-        order = np.argsort(levels)
-        codes = np.append(np.argsort(order), -1)[self.codes]
-        return pd.Categorical.from_codes(codes, levels[order], validate=False)
+        texts = tuple(self.texts)
+        dtype, ranks = (remembered_order if len(texts) <= MAX_LEVELS else order_of)(texts)
+        return pd.Categorical.from_codes(ranks[self.codes], dtype=dtype, validate=False)
+
+
+def order_of(texts: tuple[str, ...]) -> tuple[pd.CategoricalDtype, np.ndarray]:
+    """The sorted levels and each text's rank in them, then -1 for a gap."""
+    # Codes such as 0 and 1 come back as numbers, unless that would merge 7 with 007.
+    levels = np.array(texts, dtype=object).astype(np.int64 if all(map(CODE.fullmatch, texts)) else object)
+    order = np.argsort(levels)
+    return pd.CategoricalDtype(levels[order]), np.append(np.argsort(order), -1)
+
+
+remembered_order = lru_cache(maxsize=1024)(order_of)  # the columns of a wide table share their levels
