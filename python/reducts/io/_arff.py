@@ -100,7 +100,7 @@ def meka_targets(relation: str, names: list[str]) -> list[int]:
         return []
     count = int(match[2])
     # Files rewritten for Mulan keep the note but have the labels last, where their names give them away.
-    prefix = os.path.commonprefix(names[-count:])
+    prefix = os.path.commonprefix(names[-count:])  # noqa: RUF071 (names, not paths)
     moved = count > 1 and len(prefix) > 1 and not any(name.startswith(prefix) for name in names[:-count])
-    moved = moved and len(os.path.commonprefix(names[:count])) < 2
+    moved = moved and len(os.path.commonprefix(names[:count])) < 2  # noqa: RUF071
     return list(range(len(names) - count, len(names)) if match[1] or moved else range(count))

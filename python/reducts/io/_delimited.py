@@ -15,7 +15,7 @@ from ._layout import HEAD_ROWS, locate, without_blanks
 
 HEAD_CELLS = 100_000
 SAMPLE_CHARACTERS = 4_000
-FILLER = re.compile(r"\s*(?:```\w*|\x1a)?\s*")  # a blank line, a code fence, DOS's end of file
+FILLER = re.compile(r"\s*(?:(?:```\w*|\x1a)\s*)?")  # a blank line, a code fence, DOS's end of file
 COMMENT = re.compile(r"#(?:[ #].*)?\n?")
 SEPARATOR_LINE = re.compile(rb'"?sep=([ \t,;|:^~])"?\n')
 
@@ -114,9 +114,9 @@ def read_head(text: bytes, delimiter: str, hints: Hints) -> list[Record]:
         if not (FILLER.fullmatch(line) or (COMMENT.fullmatch(line) and not line.startswith("# of "))):
             break
         first_line, comment = first_line + 1, line
-    for line, cells in records(text, delimiter, first_line, strict=False):
+    for number, cells in records(text, delimiter, first_line, strict=False):
         if not FILLER.fullmatch("".join(cells)):
-            head.append((line, cells))
+            head.append((number, cells))
         if len(head) >= HEAD_ROWS or (len(head) >= 10 and len(head) * len(cells) > HEAD_CELLS):
             break
     if not head:

@@ -84,7 +84,7 @@ def as_float(cell: str) -> float:
 
 
 def are_names(numbers: np.ndarray, positions: list[int], beside_words: bool) -> bool:
-    """Whether the first row of numbers names the rest: years, wavelengths, or the 0, 1, 2 of a saved array."""
+    """Whether the first row of numbers names the rest: years, wavelengths, or a saved array's 0, 1, 2."""
     if len(positions) < (2 if beside_words else 3) or len(numbers) < 2:
         return False
     first, rest = numbers[0], numbers[1:]

@@ -41,7 +41,7 @@ class Table:
             raise ValueError("the file has no rows of data")
         if len(cells.columns) == 1:
             raise ValueError(
-                f"the file has one column, {cells.names[0][:60]!r}, and a table needs a feature and a target; "
+                f"the file has one column, {cells.names[0][:60]!r}, but needs a feature and a target; "
                 "if its cells are separated in an unusual way, give --delimiter"
             )
         self.names, self.sources = cells.names, [[j] for j in range(len(cells.names))]
@@ -112,7 +112,7 @@ class Table:
         return X, y.astype(dict.fromkeys(flags, "int64"))
 
     def frame(self, columns: Sequence[int]) -> pd.DataFrame:
-        # Long columns are worth threads, which Arrow's kernels allow; short ones are worth one block of memory.
+        # Long columns are worth threads, which Arrow allows; short ones are worth one block of memory.
         long = len(self.cells.columns[0]) >= LONG_COLUMN
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             arrays = list((pool.map if long else map)(self.column, columns))

@@ -42,9 +42,9 @@ class Typist:
         return self.written(name, Levels(cells, self.gaps), kind) if numbers is None else numbers
 
     def plain(self, cells: Any) -> np.ndarray | None:
-        """Bare numbers, with gaps or without. A cast that fails is slow, so the first cells are tried first."""
+        """Bare numbers, with gaps or without. A cast that fails is slow, so a few cells go first."""
         first = cells[0].as_py()
-        if first[:1].isalpha() and first not in self.gaps:
+        if first[:1].isalpha() and first not in self.gaps and not first.lower().startswith("inf"):
             return None
         head = cells[:PROBE_ROWS] if len(cells) > 10 * PROBE_ROWS else None
         for prepare in (lambda cells: cells, self.blanked, self.trimmed)[self.gap_is_number :]:

@@ -127,7 +127,7 @@ def is_sheet_number(value: Any) -> bool:
 def check_sheet_size(rows: int, columns: int) -> None:
     if rows >= SHEET_ROWS or columns > SHEET_COLUMNS:
         raise ValueError(
-            f"a workbook holds at most {SHEET_ROWS - 1:,} rows of {SHEET_COLUMNS:,} columns; write a .csv file"
+            f"a sheet holds at most {SHEET_ROWS - 1:,} rows of {SHEET_COLUMNS:,} columns; write a .csv file"
         )
 
 
