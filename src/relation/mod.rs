@@ -1,0 +1,29 @@
+//! Who is near whom.
+//!
+//! A column's difference is in [`difference`], the loops over pairs are in [`sweep`], [`lists`], [`scan`]
+//! and [`dense`], and what is counted is a [`Tally`]. A [`Frontier`] picks the loop. The filters rely only
+//! on distance growing as features are added, never on the triangle inequality.
+
+mod band;
+mod dense;
+mod difference;
+mod frontier;
+mod groups;
+mod index;
+mod lists;
+mod nearest;
+mod order;
+mod rows;
+mod scan;
+mod sweep;
+mod tally;
+mod tiles;
+mod unlike;
+
+pub use difference::Metric;
+pub(crate) use difference::{Norm, Space};
+pub(crate) use frontier::{BATCHES, Centres, Frontier};
+pub(crate) use rows::{distances_between, nearest_by_class, neighbours_of_rows, pairs_within};
+pub(crate) use sweep::single_features;
+pub(crate) use tally::{Hood, Need, Sum, Tally, Totals, add_sums};
+pub(crate) use unlike::unlikeness;

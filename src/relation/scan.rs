@@ -1,0 +1,155 @@
+//! Scoring candidates by walking from each centre to its neighbours. Rows are the vector lanes.
+
+use fearless_simd::prelude::*;
+
+use super::band::{Band, Rounding};
+use super::difference::{Rule, Space, vectorised};
+use super::index::{Hit, Index, Walk, Wanted};
+use super::tally::{Counter, Hood, Need, Tally, Totals};
+use super::tiles::{LEAF, Lanes, Point, Tiles, bits, lanes_of, low_bits};
+use crate::error::Result;
+
+/// An index on the chosen features, with one window of candidates laid out in its order.
+pub struct Scan<'a> {
+    pub space: Space<'a>,
+    pub index: &'a Index,
+    pub chosen: &'a [usize],
+    pub candidates: Tiles,
+    pub rounding: Rounding,
+    pub band: Band,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(
+        space: Space<'a>,
+        index: &'a Index,
+        chosen: &'a [usize],
+        candidates: &[usize],
+    ) -> Result<Self> {
+        let rounding = Rounding::new(&space, chosen, candidates);
+        let (band, candidates) = (rounding.band(space.limit()), Tiles::new(&space, &index.rows, candidates)?);
+        Ok(Self { space, index, chosen, candidates, rounding, band })
+    }
+
+    /// Adds the neighbourhoods of the rows at `positions` to `totals`.
+    pub fn tally(&self, positions: &[u32], tally: &impl Tally, totals: &mut Totals) -> Result<()> {
+        totals.add_parts(self.space.run, positions, 64, |positions, totals| match tally.need() {
+            Need::Witness => {
+                vectorised!(self.space, |simd, rule| self.witness(simd, rule, positions, tally, totals))
+            }
+            Need::Nearest => self.nearest(positions, tally, totals),
+            _ => vectorised!(self.space, |simd, rule| self.count(simd, rule, positions, tally, totals)),
+        })
+    }
+
+    /// The distances to a leaf's rows once the candidate in `slot` is added.
+    #[inline(always)]
+    pub fn with_candidate<S: Simd>(
+        &self,
+        simd: S,
+        rule: Rule,
+        hit: &Hit<S>,
+        slot: usize,
+        own: Point,
+    ) -> Lanes<S> {
+        hit.distances.extend(simd, rule, self.candidates.cells(simd, rule, hit.leaf, slot), own)
+    }
+
+    /// The lanes of `hit` that are neighbours of `row`, given their `distances` with the candidate in `slot`.
+    #[inline(always)]
+    pub fn neighbours<S: Simd>(&self, row: u32, hit: &Hit<S>, distances: Lanes<S>, slot: usize) -> u32 {
+        let sure = distances.within(self.band.sure) & hit.lanes;
+        let doubtful = distances.within(self.band.maybe) & hit.lanes & !sure;
+        if doubtful == 0 { sure } else { sure | self.confirm(row, hit.leaf, doubtful, slot) }
+    }
+
+    /// Those of a leaf's `lanes` that `f64` finds to be neighbours of `row` with the candidate in `slot`.
+    #[cold]
+    pub fn confirm(&self, row: u32, leaf: usize, lanes: u32, slot: usize) -> u32 {
+        let (rows, candidate) = (&self.index.rows[leaf * LEAF..], self.candidates.features[slot]);
+        let near =
+            bits(lanes).filter(|&lane| self.space.are_neighbours(row, rows[lane], self.chosen, candidate));
+        near.fold(0, |mask, lane| mask | 1 << lane)
+    }
+
+    /// Leaves a centre as soon as every candidate keeps a row of another class in its reach.
+    #[inline(always)]
+    fn witness<S: Simd>(
+        &self,
+        simd: S,
+        rule: Rule,
+        positions: &[u32],
+        tally: &impl Tally,
+        totals: &mut Totals,
+    ) -> Result<()> {
+        let (mut walk, mut own) = (Walk::new(self.index), Vec::new());
+        let (all, Band { sure, maybe }) = (low_bits(self.candidates.count()), self.band);
+        for &position in positions {
+            self.space.run.check()?;
+            let row = self.index.rows[position as usize];
+            let (class, mut open) = (self.space.table.class(row), all);
+            self.candidates.read_row(rule, position as usize, &mut own);
+            walk.start(simd, rule, position as usize, Wanted::OtherThan(class), maybe);
+            while open != 0
+                && let Some(hit) = walk.next(simd, rule)
+            {
+                let hit = Hit { distances: hit.distances.only(simd, hit.lanes), ..hit };
+                for slot in bits(open) {
+                    let distances = self.with_candidate(simd, rule, &hit, slot, own[slot]);
+                    let least = distances.0[0].min(distances.0[1]);
+                    let mut found = least.simd_le(sure).any_true();
+                    if found != least.simd_le(maybe).any_true() {
+                        found = self.confirm(row, hit.leaf, distances.within(maybe), slot) != 0;
+                    }
+                    open &= !(u64::from(found) << slot);
+                }
+            }
+            for slot in bits(all & !open) {
+                tally.add(totals.of_mut(slot), Hood::counts(row, class, 1, 2));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn count<S: Simd>(
+        &self,
+        simd: S,
+        rule: Rule,
+        positions: &[u32],
+        tally: &impl Tally,
+        totals: &mut Totals,
+    ) -> Result<()> {
+        let (mut walk, mut own) = (Walk::new(self.index), Vec::new());
+        let mut counter = Counter::new(tally.need(), self.space.table.classes.count());
+        let slots: Vec<usize> = (0..self.candidates.count()).collect();
+        let mut kept = vec![0u32; slots.len()];
+        for &position in positions {
+            self.space.run.check()?;
+            let row = self.index.rows[position as usize];
+            let class = self.space.table.class(row);
+            self.candidates.read_row(rule, position as usize, &mut own);
+            walk.start(simd, rule, position as usize, Wanted::All, self.band.maybe);
+            while let Some(hit) = walk.next(simd, rule) {
+                for (slot, (kept, &own)) in kept.iter_mut().zip(&own).enumerate() {
+                    *kept =
+                        self.neighbours(row, &hit, self.with_candidate(simd, rule, &hit, slot, own), slot);
+                }
+                let (classes, mut left) = (&self.index.classes[hit.leaf], hit.lanes);
+                while left != 0 {
+                    let next = classes[left.trailing_zeros() as usize];
+                    let bucket = match tally.need() == Need::Classes || next == class {
+                        true => lanes_of(simd, classes, next),
+                        false => !lanes_of(simd, classes, class),
+                    };
+                    for (count, kept) in counter.counts(class, next).iter_mut().zip(&kept) {
+                        *count += (kept & bucket).count_ones();
+                    }
+                    left &= !bucket;
+                }
+            }
+            counter.flush(row, class, &slots, tally, totals);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The prepared table, and what is known of its features before any search.
+
+use crate::error::Result;
+use crate::measure::{Logs, Measure, Scorer};
+use crate::relation::{Space, Tally, Totals, single_features};
+use crate::run::Run;
+use crate::settings::Settings;
+use crate::table::{Dataset, Shape, Survey, Table};
+
+/// What all problems on one table share.
+pub struct Workspace<'a> {
+    pub run: &'a Run<'a>,
+    pub settings: &'a Settings,
+    pub table: Table,
+    /// The features that start every subset.
+    pub included: Vec<usize>,
+    /// The class of `for_class`.
+    pub scope: Option<u32>,
+    logs: Logs,
+}
+
+/// Each feature on its own, at one radius.
+pub struct Singles {
+    pub entropies: Vec<f64>,
+    /// The measure's sums, if the same sweep could give them.
+    pub totals: Option<Totals>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(
+        run: &'a Run<'a>,
+        settings: &'a Settings,
+        data: &Dataset,
+        survey: &Survey,
+        included: Vec<usize>,
+    ) -> Result<Self> {
+        let table = Table::new(run, data, survey, settings.classes(data, survey)?, settings.numbers)?;
+        Ok(Self {
+            run,
+            settings,
+            included,
+            scope: settings.scope(&table.classes)?,
+            logs: Logs::new(table.n_rows()),
+            table,
+        })
+    }
+
+    pub fn space(&self, radius: f64) -> Space<'_> {
+        Space { run: self.run, table: &self.table, norm: self.settings.norm, radius }
+    }
+
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.table.n_rows() as u32).collect()
+    }
+
+    pub fn scorer(&self, sizes: &[u32]) -> Scorer<'_> {
+        let by_class = self.settings.method.by_class || self.scope.is_some();
+        Scorer::new(self.settings.measure, self.settings.precision, by_class, sizes, &self.logs)
+    }
+
+    /// One sort of each feature serves all `radii`.
+    pub fn singles(&self, radii: &[f64]) -> Result<Vec<Singles>> {
+        let (table, rows) = (&self.table, self.all_rows());
+        let entropy = Scorer::new(Measure::Entropy, 1.0, false, &table.classes.sizes, &self.logs);
+        let scorer = self.scorer(&table.classes.sizes);
+        let swept = scorer.need().is_swept(table.shape == Shape::Wide);
+        let (first, count) = (if swept { &scorer } else { &entropy }, table.n_features());
+        let column = |feature| table.column(feature, &rows);
+        let all = single_features(self.run, &table.classes, count, column, radii, &(first, &entropy))?;
+        let split = |totals: Totals| Singles {
+            entropies: (0..count)
+                .map(|at| entropy.loss(&totals.of(at)[first.slots()..], None, 1, &[]))
+                .collect(),
+            totals: swept.then(|| totals.select(0..count, 0..first.slots())),
+        };
+        Ok(all.into_iter().map(split).collect())
+    }
+}
