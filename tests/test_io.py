@@ -7,10 +7,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from reducts.io import read_table
 from scipy import sparse
 from scipy.io import savemat
-
-from reducts.io import read_table
 
 
 @pytest.fixture

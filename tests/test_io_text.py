@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from reducts.io import read_table
 
 HEADER = "size,colour,kind\n"
@@ -121,6 +120,7 @@ def test_dates(load, form):
     [
         (column([1, 2, "oops", 4]), "'a', line 4: 'oops' is not a number.*--categorical"),
         (column([*range(30), *["unknown"] * 20]), "line 32: 'unknown'"),
+        (column([1.5, 2.5, "none", "none"]), "line 4: 'none'"),
         (column([*range(3000), "oops"]), "line 3002: 'oops'"),
         ('a,y\n1,"two\nlines"\n\n,\n2,u\n3,u\nx,v\n5,v\n6,v\n', "line 8: 'x'"),
         (column(["2024-01-01", "soon", "2024-01-03"]), "'soon' is not a date"),

@@ -72,9 +72,12 @@ def run(args: argparse.Namespace) -> int:
     try:
         result = reducts.reduce(X, y, **options)
     except ValueError as error:
-        if args.target is None:  # the guess may be the cause
-            raise ValueError(f"{error} [target: {taken}]") from error
-        raise
+        # The library counts rows from 0, and does not know that a guessed target may be the cause.
+        row = re.search(r"\brow ([0-9]+)\b(?!')", str(error))
+        where = f" [{table.cells.place(int(row[1]))} of the file]" if row and int(row[1]) < len(X) else ""
+        raise ValueError(
+            f"{error}{where}" + (f" [target: {taken}]" if args.target is None else "")
+        ) from error
 
     if output:
         features = sorted(table.positions[X.columns[j]] for j in result.features)

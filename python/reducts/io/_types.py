@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reducts._cells import MOST_CODES, STRAY_SHARE
+
 from ._dates import written_dates
 from ._numbers import is_whole, plain_numbers, written_numbers
 from ._text import misspelling, tidy
 
 PROBE_ROWS = 200
 NULL = pa.scalar(None, pa.string())
-MAX_LEVELS = 20  # more distinct numbers than this are measurements, not codes
 MAX_STRAY_WORDS = 5
 MAX_SPELL_CHECKED = 50  # more levels than this are free text
 DIGIT = re.compile(r"[0-9]")
@@ -76,13 +77,15 @@ class Typist:
         texts = levels.texts
         if not texts:
             return np.full(len(levels.codes), np.nan)
-        if len(texts) < MAX_LEVELS and {text.lower() for text in texts} <= {"true", "false"}:
+        if len(texts) < MOST_CODES and {text.lower() for text in texts} <= {"true", "false"}:
             truth = np.array([text.lower() == "true" for text in texts])[levels.codes]
             return pd.arrays.BooleanArray(truth, levels.codes < 0) if levels.codes.min() < 0 else truth
         if kind != "number" and not any(map(DIGIT.search, texts)):
             return spell_checked()
         values, ambiguous = written_numbers(texts, self.decimal)
-        if kind == "number" or levels.nearly_all(~np.isnan(values)):
+        if kind == "number" or levels.nearly_all(
+            ~np.isnan(values), fractions=(values > np.floor(values)).any()
+        ):
             what, doubt = "number", "could have a decimal or a thousands mark; give --decimal"
         else:
             values, ambiguous = written_dates(texts)
@@ -115,16 +118,17 @@ class Levels:
         self.codes = codes[encoded.indices.to_numpy()]
         self.counts = np.bincount(self.codes + 1, minlength=len(known) + 1)[1:]
 
-    def nearly_all(self, read: np.ndarray) -> bool:
+    def nearly_all(self, read: np.ndarray, fractions: bool = False) -> bool:
         """Whether the levels that were not read are strays, rather than the "5more" of 2, 3, 4, 5more."""
         good, stray = self.counts[read].sum(), self.counts[~read].sum()
-        if stray <= max(1, (good + stray) / 10):
+        if stray <= max(1, STRAY_SHARE * (good + stray)):
             return bool(good > stray)
-        return bool(read.sum() > MAX_LEVELS and (~read).sum() <= MAX_STRAY_WORDS)
+        words = (~read).sum()
+        return bool(words <= MAX_STRAY_WORDS if read.sum() > MOST_CODES else fractions and words == 1)
 
     def categories(self) -> pd.Categorical:
         texts = tuple(self.texts)
-        dtype, ranks = (remembered_order if len(texts) <= MAX_LEVELS else order_of)(texts)
+        dtype, ranks = (remembered_order if len(texts) <= MOST_CODES else order_of)(texts)
         return pd.Categorical.from_codes(ranks[self.codes], dtype=dtype, validate=False)
 
 

@@ -60,7 +60,10 @@ def to_arff(table: Table, sources: list[int]) -> bytes:
         typed = pd.Series(table.typed(source))
         cells = pd.Series(texts(table, source), dtype=object).str.strip().where(typed.notna(), None)
         kind = "numeric"
-        if typed.dtype.kind not in "iuf":
+        if typed.dtype.kind == "M":
+            kind = "date \"yyyy-MM-dd'T'HH:mm:ss.SSS\""
+            cells = typed.dt.strftime("%Y-%m-%dT%H:%M:%S.%f").str[:-3]
+        elif typed.dtype.kind not in "iuf":
             cells = cells.map(arff.encode_string, na_action="ignore")
             kind = "{" + ",".join(cells.dropna().unique()) + "}"
         elif not pd.to_numeric(cells, errors="coerce").astype(float).equals(typed.astype(float)):
