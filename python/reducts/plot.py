@@ -1,5 +1,6 @@
 """Plots of a reduct and of a study. Each draws on `ax` if given, and returns its matplotlib figure."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = ["critical_difference", "curve", "frequency", "isotonic_fit", "path", "radar"]
 
-_LONGEST_NAME = 36
+_LONGEST_NAME, _MOST_NAMES = 36, 40
 
 
 def path(result: Reduct, ax: Axes | None = None) -> Figure:
@@ -27,7 +28,7 @@ def path(result: Reduct, ax: Axes | None = None) -> Figure:
     steps = [step for step in result.steps if step.value is not None]
     if not steps:
         raise ValueError(f"this {result.method} result has no measured steps to plot")
-    ax = _axes(ax, max(5, 0.3 * len(steps)), 3.6)
+    ax = _axes(ax, max(5, 0.25 * min(len(steps), _MOST_NAMES)), 4)
     ax.plot(np.array([step.value for step in steps]), marker="o")
     if result.full_value is not None:
         ax.axhline(result.full_value, color="black", linestyle="--", linewidth=1, label="all features")
@@ -35,7 +36,10 @@ def path(result: Reduct, ax: Axes | None = None) -> Figure:
     names = [
         f"{'+' if step.action == 'add' else '-'} {_text(result.name_of(step.feature))}" for step in steps
     ]
-    ax.set_xticks(range(len(steps)), names, rotation=45, ha="right", rotation_mode="anchor")
+    every = math.ceil(len(steps) / _MOST_NAMES)
+    ax.set_xticks(
+        range(0, len(steps), every), names[::every], rotation=45, ha="right", rotation_mode="anchor"
+    )
     ax.set(ylabel=result.measure, title=result.method)
     return _figure(ax)
 
@@ -73,14 +77,15 @@ def curve(
         for method in means
     ]
     ax.set(xlabel=_text(x), ylabel=metric, yscale="log" if metric == "seconds" else "linear")
-    _legend(ax, lines, list(means), 1.0)
+    _legend(ax, lines, list(means), loc="upper left", bbox_to_anchor=(1, 1))
     return _figure(ax)
 
 
 def radar(study: "Study", metric: str = "accuracy", ax: Axes | None = None, **where: Any) -> Figure:
     """One spoke per table and one outline per method. A given `ax` must be polar."""
     scores = study.scores(metric, **where)
-    ax = _axes(ax, 7.5, 5.2, projection="polar")
+    if ax is None:  # Automatic layout cuts off the names around a circle.
+        ax = Figure(figsize=(8.5, 6)).add_axes((0.25, 0.24, 0.5, 0.66), projection="polar")
     angles = np.linspace(0, 2 * np.pi, len(scores) + 1)
     lines = [
         ax.plot(angles, np.resize(scores[method], len(angles)), linewidth=1, **_style(study, method))[0]
@@ -90,8 +95,10 @@ def radar(study: "Study", metric: str = "accuracy", ax: Axes | None = None, **wh
     for label, side in zip(ax.get_xticklabels(), np.cos(angles), strict=False):
         label.set_horizontalalignment("left" if side > 0.1 else "right" if side < -0.1 else "center")
     ax.tick_params(axis="y", labelsize=7)
-    ax.set_title(metric)
-    _legend(ax, lines, list(scores), 1.3)
+    if (least := scores.min(axis=None)) > 0:
+        ax.set_ylim(bottom=0.9 * least)
+    ax.set_title(metric, pad=12)
+    _legend(ax, lines, list(scores), loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=4)
     return _figure(ax)
 
 
@@ -111,7 +118,8 @@ def critical_difference(
     for place, (method, rank) in enumerate(ranks.items()):
         edge, row, side = (0.8, place, "right") if place < left else (count + 0.2, count - 1 - place, "left")
         ax.plot([rank, rank, edge], [0, top + row, top + row], linewidth=1, **_style(study, method))
-        ax.text(edge, top + row, f" {_text(method)} ({rank:.2f}) ", ha=side, va="center")
+        label, gap = f"{_text(method)} ({rank:.2f})", (4 if side == "left" else -4, 0)
+        ax.annotate(label, (edge, top + row), gap, textcoords="offset points", ha=side, va="center")
     ax.set(xlim=(0.8, count + 0.2), ylim=(top + left - 0.5, 0), xticks=range(1, count + 1), yticks=[])
     ax.xaxis.tick_top()
     ax.spines[["left", "right", "bottom"]].set_visible(False)
@@ -126,21 +134,21 @@ def frequency(study: "Study", dataset: str, ax: Axes | None = None, most: int = 
     if shares.empty:
         raise ValueError(f"no method selected features of {dataset!r}")
     shares = shares[shares.sum().nlargest(most).index]
-    ax = _axes(ax, 3 + 0.22 * shares.shape[1], 1.8 + 0.24 * len(shares))
+    features, methods = ([_text(name) for name in names] for names in (shares.columns, shares.index))
+    width = 1.5 + 0.22 * len(features) + 0.09 * max(map(len, methods))
+    ax = _axes(ax, width, 0.6 + 0.24 * len(methods) + 0.07 * max(map(len, features)))
     cells = ax.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
-    features = [_text(name) for name in shares.columns]
     ax.set_xticks(np.arange(len(features)) + 0.5, features, rotation=90, fontsize=8)
-    ax.set_yticks(np.arange(len(shares)) + 0.5, [_text(name) for name in shares.index])
+    ax.set_yticks(np.arange(len(methods)) + 0.5, methods)
     ax.invert_yaxis()
     _figure(ax).colorbar(cells, ax=ax, label="selected", ticks=[0, 0.5, 1], aspect=10)
     return _figure(ax)
 
 
-def _axes(ax: Axes | None, width: float, height: float, projection: str | None = None) -> Axes:
+def _axes(ax: Axes | None, width: float, height: float) -> Axes:
     if ax is None:
-        ax = Figure(figsize=(width, height), layout="constrained").add_subplot(projection=projection)
-        if projection is None:
-            ax.spines[["top", "right"]].set_visible(False)
+        ax = Figure(figsize=(width, height), layout="constrained").add_subplot()
+        ax.spines[["top", "right"]].set_visible(False)
     return ax
 
 
@@ -148,10 +156,10 @@ def _figure(ax: Axes) -> Figure:
     return ax.figure.figure  # The first may be a subfigure.
 
 
-def _legend(ax: Axes, lines: Sequence[Any], names: Sequence[str], offset: float) -> None:
+def _legend(ax: Axes, lines: Sequence[Any], names: Sequence[str], **place: Any) -> None:
     # The space keeps matplotlib from hiding a name that starts with an underscore.
     labels = [f" {_text(name)}" for name in names]
-    ax.legend(lines, labels, loc="upper left", bbox_to_anchor=(offset, 1), frameon=False, fontsize=8)
+    ax.legend(lines, labels, frameon=False, fontsize=8, **place)
 
 
 def _style(study: "Study", method: str) -> dict[str, Any]:

@@ -27,6 +27,8 @@ Cell = Callable[["Bench"], Outcome]
 Inputs = tuple[int, ...] | Variant
 """What a classifier sees: some columns, or the output of a transformer."""
 
+_BATCH_SECONDS = 2
+
 
 @dataclass
 class Batch:
@@ -39,7 +41,11 @@ class Batch:
 
 
 def run_batch(table: Table, batch: Batch) -> dict[str, Outcome]:
-    """Each cell's outcome. It holds `seconds`, and `error` if the cell failed."""
+    """Each cell's outcome. It holds `seconds`, and `error` if the cell failed.
+
+    A slow batch returns early with what it has, so that an interruption loses little.
+    """
+    deadline = perf_counter() + _BATCH_SECONDS
     bench = Bench(table, table.fold(batch.fold, batch.noise))
     outcomes = {}
     # One thread a cell: workers are not oversubscribed, and times and tied distances do not depend on them.
@@ -51,6 +57,8 @@ def run_batch(table: Table, batch: Batch) -> dict[str, Outcome]:
             except Exception as error:
                 outcome = failure(error)
             outcomes[key] = outcome | {"seconds": bench.seconds}
+            if perf_counter() > deadline:
+                break
     return outcomes
 
 

@@ -4,6 +4,7 @@ They go to its client directly. The back end scatters large arguments, which are
 that holds them, and it waits for ever on a task that the scheduler has given up.
 """
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -32,12 +33,10 @@ def cluster(
     name = f"reducts-{study_key}"
 
     def run(batches: list[Batch]) -> Iterator[dict[str, Outcome]]:
-        if not batches:
-            return
         futures = client.map(_run_on_worker, batches, plugin=name, pure=False, **options)
         waiting = dict(zip(futures, batches, strict=True))
         try:
-            for future, result in as_completed(futures, with_results=True, raise_errors=False):
+            for future, result in as_completed(futures, client.loop, with_results=True, raise_errors=False):
                 batch = waiting.pop(future)
                 if future.status == "finished":
                     yield result
@@ -50,6 +49,8 @@ def cluster(
             if waiting and client.status == "running":
                 client.cancel(list(waiting))
 
+    if not client.nthreads():
+        warnings.warn("the Dask cluster has no workers yet; the study waits for one", stacklevel=1)
     client.register_plugin(_Tables(tables), name=name)
     try:
         yield run

@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import methodcaller
 from typing import Any, NamedTuple
 
@@ -19,8 +19,8 @@ from reducts.study.specs import Classifier, Variant
 from reducts.study.table import HALVES, Noise, Table
 from reducts.study.workers import Runner
 
-# A batch spreads the cost of sending it, and is what an interruption loses.
-_BATCH_VALUES, _SMALLEST_BATCH, _LARGEST_BATCH = 500_000, 4, 64
+# The cells of a batch share the cost of sending it and of preparing its fold.
+_BATCH_CELLS = 64
 
 _ERROR_PREFIX = {"test": "", "validate": "within the training rows: ", "hits": "classification stability: "}
 
@@ -114,21 +114,19 @@ class Experiment:
     ) -> dict[str, Outcome]:
         """The outcome of every cell, from the cache or by running it."""
         outcomes: dict[str, Any] = {}
-        batches = []
+        batches: list[Batch] = []
         for place, wanted in cells.items():
             found = {key: cache.get(key) for key in wanted if key not in outcomes}
             outcomes |= found
-            missing = ((key, wanted[key]) for key, outcome in found.items() if outcome is None)
-            size = _BATCH_VALUES // self.tables[place.dataset].columns.values.size
-            while some := dict(itertools.islice(missing, min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH))):
-                batches.append(Batch(place.dataset, place.fold, place.noise, some))
+            missing = {key: wanted[key] for key, outcome in found.items() if outcome is None}
+            batches += _pieces(Batch(place.dataset, place.fold, place.noise, missing), _BATCH_CELLS)
         done = len(outcomes) - sum(len(batch.cells) for batch in batches)
         hidden, delay = (None, 1) if self.progress is None else (not self.progress, 0)
         self.seconds[phase] = 0.0
         with tqdm(
             desc=phase, total=len(outcomes), initial=done, unit="cell", disable=hidden, delay=delay
         ) as bar:
-            for finished in runner(batches):
+            for finished in _until_done(runner, batches):
                 # A failure may have passed by the next run, so it is not kept.
                 cache.put((key, outcome) for key, outcome in finished.items() if "error" not in outcome)
                 outcomes |= finished
@@ -162,3 +160,22 @@ class Experiment:
                 "hits": found.get("hits", {}).get("hits"),
                 "error": outcome.get("error") or next(errors, None),
             }
+
+
+def _until_done(runner: Runner, batches: list[Batch]) -> Iterator[dict[str, Outcome]]:
+    """Run the batches, and then what the slow ones left, in pieces as large as they managed."""
+    while batches:
+        by_first_key = {next(iter(batch.cells)): batch for batch in batches}
+        left: list[Batch] = []
+        for finished in runner(batches):
+            yield finished
+            batch = by_first_key[next(iter(finished))]
+            rest = {key: cell for key, cell in batch.cells.items() if key not in finished}
+            left += _pieces(replace(batch, cells=rest), len(finished))
+        batches = left
+
+
+def _pieces(batch: Batch, size: int) -> Iterator[Batch]:
+    cells = iter(batch.cells.items())
+    while some := dict(itertools.islice(cells, size)):
+        yield replace(batch, cells=some)

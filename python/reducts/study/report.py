@@ -31,18 +31,23 @@ def write_folder(study: Study, folder: str | os.PathLike[str]) -> None:
     ]
     _write(Path(folder, "results.csv"), to_csv(study.table.assign(features=names)))
     tables = {"summary": study.summary(), "overall": study.overall(), "failures": _failures(study)}
-    tables |= {metric: _wide(study, metric) for metric in MEANS} | _tests(study)
+    tests = _tests(study)
+    tables |= {metric: _wide(study, metric) for metric in MEANS} | tests
     for name, frame in tables.items():
         _write(Path(folder, f"{name}.csv"), to_csv(frame))
         _write(Path(folder, f"{name}.tex"), to_latex(frame))
-    write_report(study, Path(folder, "report.html"))
+    _write(Path(folder, "report.html"), _page(study, tests))
 
 
 def write_report(study: Study, path: str | os.PathLike[str]) -> None:
+    _write(Path(path), _page(study, _tests(study)))
+
+
+def _page(study: Study, tests: dict[str, pd.DataFrame]) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"number": number, "image": _image}
     template = environment.from_string(files("reducts.study").joinpath("report.html").read_text("utf-8"))
-    page = template.render(
+    return template.render(
         study=study,
         version=reducts.__version__,
         plot=plot,
@@ -50,14 +55,13 @@ def write_report(study: Study, path: str | os.PathLike[str]) -> None:
         overall=_narrow(study.overall()),
         summary=_narrow(study.summary()),
         failures=_failures(study),
-        tests={name: _narrow(frame) for name, frame in _tests(study).items()},
+        tests={name: _narrow(frame) for name, frame in tests.items()},
         conditions=_conditions(study),
     )
-    _write(Path(path), page)
 
 
 def _conditions(study: Study) -> list[dict[str, Any]]:
-    return study.overall()[["noise", "classifier"]].drop_duplicates().to_dict("records")
+    return study.summary()[["noise", "classifier"]].drop_duplicates().to_dict("records")
 
 
 def _wide(study: Study, metric: str) -> pd.DataFrame:

@@ -67,7 +67,7 @@ class Study:
     def summary(self, tuning: str | None = None, reference: str | None = None) -> pd.DataFrame:
         """One row per dataset, method, noise and classifier, over the cells that ran.
 
-        `folds` counts the folds behind the row, and `failed` the cells that did not run.
+        `folds` counts the folds behind the row, and `failed` the cells with an error.
         """
         key = self._tuning(tuning), self._method(reference)
         if key not in self._summaries:
@@ -106,11 +106,9 @@ class Study:
     def pairwise(self, metric: str = "accuracy", reference: str | None = None, **where: Any) -> pd.DataFrame:
         """The reference's wins, ties and losses against each other method over the tables, with p-values."""
         scores, reference = self._merits(metric, where), self._method(reference)
-        rows = [
-            (reference, method, *duel(*scores[[reference, method]].dropna().to_numpy().T))
-            for method in scores
-            if method != reference and reference in scores
-        ]
+        rivals = [method for method in scores if method != reference] if reference in scores else []
+        pairs = {method: scores[[reference, method]].dropna().to_numpy() for method in rivals}
+        rows = [(reference, method, *duel(*pair.T)) for method, pair in pairs.items() if len(pair)]
         return pd.DataFrame(rows, columns=["reference", "method", *Duel._fields])
 
     def friedman(self, metric: str = "accuracy", alpha: float = 0.05, **where: Any) -> Friedman:

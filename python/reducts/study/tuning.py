@@ -46,7 +46,7 @@ def summarise(
 ) -> pd.DataFrame:
     """Means, stabilities and ratios. A line on which nothing ran has gaps."""
     kept = kept_cells(cells, tuning)
-    lines = cells.assign(failed=cells["accuracy"].isna()).groupby(LINE, sort=False)[["failed"]].sum()
+    lines = cells.assign(failed=cells["error"].notna()).groupby(LINE, sort=False)[["failed"]].sum()
     lines[MEANS] = kept.groupby(LINE)[MEANS].mean()
     by_fold = kept.groupby([*LINE, "fold"])["accuracy"].mean().groupby(LINE)
     lines["accuracy_sd"] = by_fold.std()
