@@ -11,3 +11,10 @@ def shared():
     if not (folder / "expected.json").is_file():
         pytest.skip("set REDUCTS_SHARED to the folder of public tables")
     return folder
+
+
+@pytest.fixture(scope="session")
+def wine():
+    from sklearn.datasets import load_wine
+
+    return load_wine(return_X_y=True)

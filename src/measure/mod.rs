@@ -2,7 +2,7 @@
 
 mod scorer;
 
-pub(crate) use scorer::{Batched, Logs, Scorer};
+pub(crate) use scorer::{Logs, Scorer};
 
 use crate::named::named;
 use crate::relation::Need;

@@ -22,7 +22,10 @@ impl Logs {
 pub struct Scorer<'a> {
     pub measure: Measure,
     precision: f64,
-    by_class: bool,
+    /// The sums that one batch takes: one, or one for each class.
+    width: usize,
+    /// One, or `BATCHES` to keep their sums apart.
+    batches: usize,
     sizes: Vec<u32>,
     rows: f64,
     logs: &'a Logs,
@@ -32,14 +35,13 @@ impl<'a> Scorer<'a> {
     /// For rows whose classes have these `sizes`. Local losses need `by_class`.
     pub fn new(measure: Measure, precision: f64, by_class: bool, sizes: &[u32], logs: &'a Logs) -> Self {
         let rows = sizes.iter().map(|&size| f64::from(size)).sum();
-        Self {
-            measure,
-            precision,
-            by_class: by_class || !measure.has_local_form(),
-            sizes: sizes.to_vec(),
-            rows,
-            logs,
-        }
+        let width = if by_class || !measure.has_local_form() { sizes.len() } else { 1 };
+        Self { measure, precision, width, batches: 1, sizes: sizes.to_vec(), rows, logs }
+    }
+
+    /// The same, with the sums of one batch of rows after another.
+    pub fn batched(&self) -> Self {
+        Self { batches: BATCHES, ..self.clone() }
     }
 
     /// The sums of the empty set, on which all `rows` are neighbours.
@@ -101,13 +103,14 @@ impl Tally for Scorer<'_> {
     }
 
     fn slots(&self) -> usize {
-        if self.by_class { self.sizes.len() } else { 1 }
+        self.batches * self.width
     }
 
     #[inline(always)]
     fn add(&self, sums: &mut [Sum], hood: Hood) {
         let (Hood { same, total, .. }, ln) = (hood, |count| self.logs.of(count));
-        let slot = if self.by_class { hood.class as usize } else { 0 };
+        let first = (Centres::batch_of(hood.row) & (self.batches - 1)) * self.width;
+        let slot = first + (hood.class as usize).min(self.width - 1);
         let others = || hood.classes.iter().filter(|(class, _)| *class != hood.class);
         sums[slot][0] += match self.measure {
             Measure::Quality => f64::from(f64::from(same) < (self.precision - 1e-12) * f64::from(total)),
@@ -119,7 +122,7 @@ impl Tally for Scorer<'_> {
             }
             Measure::Error => f64::from(others().any(|&(_, count)| count >= same)),
             Measure::SelfInformation | Measure::KnowledgeChange => {
-                others().for_each(|&(class, _)| sums[class as usize][1] += 1.0);
+                others().for_each(|&(class, _)| sums[first + class as usize][1] += 1.0);
                 f64::from(same < total)
             }
             Measure::Shannon => {
@@ -132,23 +135,5 @@ impl Tally for Scorer<'_> {
             Measure::Dai => ln(total),
             Measure::Fsrar => hood.amount.ln(),
         };
-    }
-}
-
-/// A scorer's sums, kept apart for each batch of rows.
-pub struct Batched<'a>(pub &'a Scorer<'a>);
-
-impl Tally for Batched<'_> {
-    fn need(&self) -> Need {
-        self.0.need()
-    }
-
-    fn slots(&self) -> usize {
-        BATCHES * self.0.slots()
-    }
-
-    #[inline(always)]
-    fn add(&self, sums: &mut [Sum], hood: Hood) {
-        self.0.add(&mut sums[Centres::batch_of(hood.row) * self.0.slots()..], hood);
     }
 }

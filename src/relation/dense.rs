@@ -6,22 +6,73 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::difference::{Rule, vectorised};
-use super::index::Walk;
+use super::index::{Walk, Wanted};
 use super::scan::Scan;
 use super::tally::{Hood, Tally, Totals};
-use super::tiles::{LEAF, Lanes, Tile, bits, lanes_of};
+use super::tiles::{LEAF, Lanes, Tile, bits, lanes_of, low_bits};
 use crate::error::Result;
 
 /// A neighbour adds `ANY` to a lane's count, and `SAME` as well if it shares the lane's class.
 const ANY: u32 = 1;
 const SAME: u32 = 1 << 16;
 
-/// One leaf's neighbours under one candidate.
+/// A packed count takes this many leaves' neighbours before its low half could overflow.
+const MOST_PACKED: usize = SAME as usize / LEAF - 1;
+/// Threads count apart, which saves passing cache lines around, while that takes no more than this.
+const MOST_SHARD_BYTES: usize = 32 << 20;
+
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-struct Counts {
-    total: [u32; LEAF],
-    same: [u32; LEAF],
+struct Packed([u32; LEAF]);
+
+/// What a leaf's rows have gained from earlier leaves, for each candidate.
+#[derive(Default)]
+struct Gains {
+    packed: Vec<Packed>,
+    added: usize,
+    /// Empty until `packed` first fills up.
+    spilled: Vec<[u64; LEAF]>,
+}
+
+/// All neighbours in the low half, and those of the same class in the high half.
+#[inline(always)]
+fn widen(packed: u32) -> u64 {
+    u64::from(packed % SAME) | u64::from(packed / SAME) << 32
+}
+
+/// The neighbours in `lanes`, as [`widen`] gives them.
+#[inline(always)]
+fn packed(lanes: u32, same: u32) -> u64 {
+    u64::from(lanes.count_ones()) | u64::from((lanes & same).count_ones()) << 32
+}
+
+impl Gains {
+    #[inline(always)]
+    fn add(&mut self, more: &[Packed]) {
+        self.packed.resize(more.len(), Packed::default());
+        for (packed, more) in self.packed.iter_mut().zip(more) {
+            for lane in 0..LEAF {
+                packed.0[lane] += more.0[lane];
+            }
+        }
+        self.added += 1;
+        if self.added == MOST_PACKED {
+            let mut spilled = vec![[0; LEAF]; more.len()];
+            self.add_to(&mut spilled);
+            *self = Self { spilled, ..Self::default() };
+        }
+    }
+
+    fn add_to(&self, counts: &mut [[u64; LEAF]]) {
+        for (counts, packed) in counts.iter_mut().zip(&self.packed) {
+            counts.iter_mut().zip(packed.0).for_each(|(count, packed)| *count += widen(packed));
+        }
+        counts
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(self.spilled.as_flattened())
+            .for_each(|(count, more)| *count += more);
+    }
 }
 
 /// One centre of the near leaf, as seen from the far leaf's lanes.
@@ -39,37 +90,49 @@ impl Scan<'_> {
     pub fn tally_dense(&self, positions: &[u32], tally: &impl Tally, totals: &mut Totals) -> Result<()> {
         let Some(&last) = positions.last() else { return Ok(()) };
         let (run, leaves) = (self.space.run, last as usize / LEAF + 1);
-        let counts: Vec<_> =
-            (0..leaves).map(|_| Mutex::new(vec![Counts::default(); self.candidates.count()])).collect();
-        run.map(0..leaves, |near| {
-            vectorised!(self.space, |simd, rule| self.count_from(simd, rule, near, &counts))
+        let shards = (MOST_SHARD_BYTES / (leaves * self.candidates.count() * size_of::<Packed>()))
+            .clamp(1, run.threads());
+        let gains: Vec<Mutex<Gains>> = (0..shards * leaves).map(|_| Mutex::default()).collect();
+        let ranges = self.candidates.ranges(&self.space);
+        let own = run.map(0..leaves, |near| {
+            let gains = &gains[rayon::current_thread_index().unwrap_or(0) % shards * leaves..][..leaves];
+            vectorised!(self.space, |simd, rule| self.count_from(simd, rule, near, &ranges, gains))
         })?;
-        let counts: Vec<_> =
-            counts.into_iter().map(|leaf| leaf.into_inner().expect("no task panicked")).collect();
-        totals.add_parts(run, positions, 512, |positions, totals| {
-            for &position in positions {
-                let (row, lane) = (self.index.rows[position as usize], position as usize % LEAF);
-                let class = self.space.table.class(row);
-                for (slot, counts) in counts[position as usize / LEAF].iter().enumerate() {
-                    tally.add(
-                        totals.of_mut(slot),
-                        Hood::counts(row, class, counts.same[lane], counts.total[lane]),
-                    );
+        let by_leaf: Vec<&[u32]> = positions.chunk_by(|a, b| a / LEAF as u32 == b / LEAF as u32).collect();
+        totals.add_parts(run, &by_leaf, 8, |by_leaf, totals| {
+            for positions in by_leaf {
+                let leaf = positions[0] as usize / LEAF;
+                let mut counts = own[leaf].clone();
+                gains[leaf..]
+                    .iter()
+                    .step_by(leaves)
+                    .for_each(|gains| gains.lock().expect("no task panicked").add_to(&mut counts));
+                for &position in *positions {
+                    let (row, lane) = (self.index.rows[position as usize], position as usize % LEAF);
+                    let class = self.space.table.class(row);
+                    for (slot, counts) in counts.iter().enumerate() {
+                        tally.add(
+                            totals.of_mut(slot),
+                            Hood::counts(row, class, (counts[lane] >> 32) as u32, counts[lane] as u32),
+                        );
+                    }
                 }
             }
             Ok(())
         })
     }
 
-    /// Counts the pairs between leaf `near` and every leaf from it on.
+    /// Counts the pairs between leaf `near` and every leaf from it on. Gives its own rows' counts,
+    /// packed as by [`widen`], and adds the later leaves' to `gains`.
     #[inline(always)]
     fn count_from<S: Simd>(
         &self,
         simd: S,
         rule: Rule,
         near: usize,
-        counts: &[Mutex<Vec<Counts>>],
-    ) -> Result<()> {
+        ranges: &[[f32; 2]],
+        gains: &[Mutex<Gains>],
+    ) -> Result<Vec<[u64; LEAF]>> {
         let (index, maybe) = (self.index, self.band.maybe);
         let mut reached_by = vec![0u32; index.classes.len() - near];
         let mut centres = vec![Vec::new(); LEAF];
@@ -77,18 +140,17 @@ impl Scan<'_> {
         walk.skip_leaves_before(near);
         for lane in bits(index.filled(near)) {
             index.tiles.read_row(rule, near * LEAF + lane, &mut centres[lane]);
-            walk.start(simd, rule, near * LEAF + lane, super::index::Wanted::All, maybe);
+            walk.start(simd, rule, near * LEAF + lane, Wanted::All, maybe);
             while let Some(far) = walk.next_leaf(simd, rule) {
                 reached_by[far - near] |= 1 << lane;
             }
         }
-        // Total in the low half, same class in the high half.
         let mut ours = vec![[0u64; LEAF]; self.candidates.count()];
-        let mut theirs = vec![[0u32; LEAF]; self.candidates.count()];
+        let mut theirs = vec![Packed::default(); self.candidates.count()];
         let mut lines = [Line { distances: Tile::ZERO, weights: [0; LEAF], lane: 0, same: 0 }; LEAF];
         for (far, &lanes) in (near..).zip(&reached_by).filter(|(_, lanes)| **lanes != 0) {
             self.space.run.check()?;
-            let mut used = 0;
+            let (mut used, mut farthest) = (0, f32x16::splat(simd, 0.0));
             for lane in bits(lanes) {
                 let distances = index.tiles.distances(simd, rule, far, &centres[lane], maybe);
                 let distances = distances.only(simd, index.filled(far));
@@ -102,35 +164,52 @@ impl Scan<'_> {
                     weights.store_slice(&mut line.weights[16 * half..][..16]);
                 }
                 used += usize::from(distances.within(maybe) != 0);
+                farthest = farthest.max(distances.0[0].max(distances.0[1]));
             }
             if used == 0 {
                 continue;
             }
-            for (slot, (ours, theirs)) in ours.iter_mut().zip(&mut theirs).enumerate() {
-                self.count_tile(simd, rule, [near, far, slot], &lines[..used], ours, theirs);
-            }
-            if far != near && far < counts.len() {
-                for (counts, theirs) in counts[far].lock().expect("no task panicked").iter_mut().zip(&theirs)
+            let (lines, count) = (&lines[..used], self.candidates.count());
+            // Where a candidate varies little, as skewed columns do, it keeps every pair.
+            let mut whole = 0u64;
+            if farthest.simd_le(self.band.sure).all_true() {
+                let farthest = farthest.reduce_max();
+                for (slot, (a, b)) in
+                    ranges[near * count..][..count].iter().zip(&ranges[far * count..]).enumerate()
                 {
-                    for lane in 0..LEAF {
-                        counts.total[lane] += theirs[lane] % SAME;
-                        counts.same[lane] += theirs[lane] / SAME;
-                    }
+                    let gap = f64::from((a[1] - b[0]).max(b[1] - a[0]));
+                    let bound = rule.norm.add(farthest.into(), gap) * (1.0 + f64::from(f32::EPSILON));
+                    whole |= u64::from(bound <= f64::from(self.band.sure)) << slot;
                 }
             }
-        }
-        for (counts, ours) in counts[near].lock().expect("no task panicked").iter_mut().zip(&ours) {
-            for lane in 0..LEAF {
-                counts.total[lane] += ours[lane] as u32;
-                counts.same[lane] += (ours[lane] >> 32) as u32;
+            if whole != 0 {
+                let (mut our_all, mut their_all) = ([0; LEAF], Packed::default());
+                for line in lines {
+                    our_all[line.lane] = packed(u32::MAX, line.same);
+                    (0..LEAF).for_each(|lane| their_all.0[lane] += line.weights[lane]);
+                }
+                for slot in bits(whole) {
+                    (0..LEAF).for_each(|lane| ours[slot][lane] += our_all[lane]);
+                    theirs[slot] = their_all;
+                }
+            }
+            for slot in bits(low_bits(count) & !whole) {
+                let (ours, theirs) = (&mut ours[slot], &mut theirs[slot].0);
+                match self.band.sure < self.band.maybe {
+                    true => self.count_tile::<S, true>(simd, rule, [near, far, slot], lines, ours, theirs),
+                    false => self.count_tile::<S, false>(simd, rule, [near, far, slot], lines, ours, theirs),
+                }
+            }
+            if let Some(gains) = gains.get(far).filter(|_| far != near) {
+                gains.lock().expect("no task panicked").add(&theirs);
             }
         }
-        Ok(())
+        Ok(ours)
     }
 
     /// Adds one candidate's pairs between two leaves to `ours`, and writes them to `theirs`.
     #[inline(always)]
-    fn count_tile<S: Simd>(
+    fn count_tile<S: Simd, const IN_DOUBT: bool>(
         &self,
         simd: S,
         rule: Rule,
@@ -141,9 +220,6 @@ impl Scan<'_> {
     ) {
         let (cells, maybe) = (self.candidates.cells(simd, rule, far, slot), self.band.maybe);
         let centres = self.candidates.points(rule, near, slot);
-        let packed = |lanes: u32, same: u32| {
-            u64::from(lanes.count_ones()) | u64::from((lanes & same).count_ones()) << 32
-        };
         let mut sums = [u32x16::splat(simd, 0); 2];
         let mut farthest = [f32x16::splat(simd, 0.0); 2];
         for line in lines {
@@ -161,7 +237,7 @@ impl Scan<'_> {
         }
         sums[0].store_slice(&mut theirs[..16]);
         sums[1].store_slice(&mut theirs[16..]);
-        if farthest[0].max(farthest[1]).simd_gt(self.band.sure).any_true() {
+        if IN_DOUBT && farthest[0].max(farthest[1]).simd_gt(self.band.sure).any_true() {
             // Some pair was counted on trust: take back those that `f64` rejects.
             for line in lines {
                 let distances =

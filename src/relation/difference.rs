@@ -44,6 +44,23 @@ impl Norm {
         Self::Above(radius * MARGIN)
     }
 
+    /// `distance` after one more `difference`.
+    #[inline(always)]
+    pub fn add(self, distance: f64, difference: f64) -> f64 {
+        match self {
+            Self::Squares => distance + difference * difference,
+            Self::Sum => distance + difference,
+            Self::Largest => {
+                if difference > distance {
+                    difference
+                } else {
+                    distance
+                }
+            }
+            Self::Above(bound) => distance + f64::from(difference > bound),
+        }
+    }
+
     pub fn distance_of(self, length: f64) -> f64 {
         if self == Self::Squares { length * length } else { length }
     }
@@ -78,23 +95,25 @@ impl Space<'_> {
 
     /// `distance` between rows `a` and `b` after adding `features`. This is the definition.
     #[inline]
-    pub fn extend(&self, mut distance: f64, a: u32, b: u32, features: &[usize]) -> f64 {
+    pub fn extend(&self, distance: f64, a: u32, b: u32, features: &[usize]) -> f64 {
+        self.extend_by(self.rule(), distance, a, b, features)
+    }
+
+    /// [`Self::extend`], for loops that know the rule in advance.
+    #[inline(always)]
+    pub fn extend_by(&self, rule: Rule, mut distance: f64, a: u32, b: u32, features: &[usize]) -> f64 {
         let table = self.table;
         let (ours, theirs) = (table.values(a), table.values(b));
         for &feature in features {
             let mut difference = (ours[feature] - theirs[feature]).abs();
-            if table.shape == Shape::Wide {
+            if rule.is_wide() {
                 difference /= table.widths(a)[feature] + table.widths(b)[feature];
             }
-            if table.shape != Shape::Plain {
-                difference = if difference > 0.0 { difference.min(table.caps[feature]) } else { 0.0 };
+            if rule.shape != Shape::Plain {
+                difference = if difference > 0.0 { difference } else { 0.0 };
+                difference = if difference < table.caps[feature] { difference } else { table.caps[feature] };
             }
-            distance = match self.norm {
-                Norm::Squares => distance + difference * difference,
-                Norm::Sum => distance + difference,
-                Norm::Largest => distance.max(difference),
-                Norm::Above(bound) => distance + f64::from(difference > bound),
-            };
+            distance = rule.norm.add(distance, difference);
         }
         distance
     }

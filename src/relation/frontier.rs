@@ -15,6 +15,8 @@ use crate::table::{Shape, Table};
 pub const BATCHES: usize = 16;
 /// Centres that are tried before the rest, to see whether lists are worth gathering.
 const TRIAL: usize = 24;
+/// With more classes than this, a tree for each has boxes too large to prune.
+const MOST_CLASSES_APART: usize = 5;
 
 /// The rows whose neighbourhoods are wanted. Their neighbours come from all rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -44,6 +46,12 @@ pub struct Frontier<'a> {
     settles: bool,
     chosen: Vec<usize>,
     state: State,
+}
+
+/// All rows, in the order of an index on some features.
+pub struct Order {
+    features: Vec<usize>,
+    rows: Vec<u32>,
 }
 
 enum State {
@@ -81,22 +89,22 @@ impl<'a> Frontier<'a> {
         let space = &self.space;
         let state = match &self.state {
             State::Grouped(groups) => {
-                let mut groups = std::borrow::Cow::Borrowed(groups);
-                let splitting = features.iter().filter(|&&feature| Groups::can_split_on(space, feature));
-                for &feature in splitting.clone() {
-                    space.run.check()?;
-                    groups = std::borrow::Cow::Owned(groups.split(space, feature, self.settles));
-                }
-                match splitting.count() == features.len() {
-                    true => State::Grouped(groups.into_owned()),
-                    false => State::Paired(Pairs::all_open(space.table, groups.rows.clone())),
+                let splitting =
+                    features.iter().copied().filter(|&feature| Groups::can_split_on(space, feature));
+                let splitting: Vec<usize> = splitting.collect();
+                let groups = if splitting.is_empty() {
+                    groups.clone()
+                } else {
+                    groups.split(space, &splitting, self.settles)?
+                };
+                match splitting.len() == features.len() {
+                    true => State::Grouped(groups),
+                    false => State::Paired(Pairs::all_open(space.table, groups.rows)),
                 }
             }
             State::Paired(pairs) => {
                 let lists = space.run.map(pairs.lists.iter().filter(|lists| lists.pairs() > 0), |lists| {
-                    Ok(lists.regrown(space, self.settles, |a, b, distance| {
-                        space.extend(distance, a, b, features)
-                    }))
+                    Ok(lists.with(space, self.settles, features))
                 })?;
                 let rows = match self.need {
                     // Nor can a settled row be a witness, since the relation is symmetric.
@@ -124,6 +132,28 @@ impl<'a> Frontier<'a> {
         matches!(self.state, State::Paired(_))
     }
 
+    /// Builds the index in `order` if that was made for nearly the same features, as when they are
+    /// dropped in turn. Otherwise builds it afresh, and leaves its order there.
+    pub fn share_order(&mut self, order: &mut Option<Order>) -> Result<()> {
+        let State::Paired(pairs) = &mut self.state else { return Ok(()) };
+        let suits = |order: &&Order| {
+            let shared = self.chosen.iter().filter(|feature| order.features.contains(feature)).count();
+            shared >= 4 && order.features.len().max(self.chosen.len()) <= shared + 1
+        };
+        if pairs.rows.len() < self.space.table.n_rows() {
+            return Ok(());
+        } else if let Some(order) = order.as_ref().filter(suits) {
+            pairs.index = Some(Index::in_order(&self.space, &self.chosen, |_| order.rows.clone())?);
+        } else {
+            pairs.open_positions(&self.space, &self.chosen, self.need, Centres::default())?;
+            *order = pairs
+                .index
+                .as_ref()
+                .map(|index| Order { features: self.chosen.clone(), rows: index.rows.clone() });
+        }
+        Ok(())
+    }
+
     /// The totals of the chosen features alone.
     pub fn totals(&mut self, centres: Centres, tally: &impl Tally) -> Result<Totals> {
         self.totals_with(&[self.space.table.blank()], centres, tally)
@@ -147,7 +177,11 @@ impl<'a> Frontier<'a> {
             State::Grouped(groups) => return groups.tally(&space, candidates, centres, tally),
             State::Paired(pairs) => pairs,
         };
-        let listing = Listing { need: self.need, settles: self.settles, longest: longest_list(self.need) };
+        let listing = Listing {
+            need: self.need,
+            settles: self.settles,
+            longest: longest_list(self.need, space.table.n_rows()),
+        };
         let mut open = pairs.open_positions(&space, &self.chosen, self.need, centres)?;
         if looks_ahead && listing.longest > 0 && !open.is_empty() && !pairs.listed.contains(&centres) {
             pairs.listed.push(centres);
@@ -234,11 +268,15 @@ impl<'a> Frontier<'a> {
 }
 
 /// Beyond this many neighbours, walking the index again is quicker than keeping them.
-fn longest_list(need: Need) -> usize {
+fn longest_list(need: Need, rows: usize) -> usize {
     match need {
-        Need::Witness => 64,
         Need::Nearest => 0,
-        _ => 96,
+        // This is summed in `f64`, from a list in any case.
+        Need::Closeness => usize::MAX,
+        // On so few rows, building an index is the greater cost.
+        _ if rows <= 1000 => 128,
+        Need::Witness => 16,
+        _ => 64,
     }
 }
 
@@ -263,7 +301,7 @@ impl Pairs {
     ) -> Result<Vec<u32>> {
         if self.index.is_none() && self.rows.iter().any(|&row| self.is_open(space, row, centres)) {
             let table = space.table;
-            let by_class = table.classes.count() <= 3;
+            let by_class = table.classes.count() <= MOST_CLASSES_APART;
             let group = |row: u32| match need {
                 // The dense loop starts only from the leading leaves.
                 Need::Counts => u16::from(!self.open[row as usize]),
@@ -289,12 +327,12 @@ impl Pairs {
         if open.len() > 16 * TRIAL {
             let trial: Vec<u32> = open.iter().copied().step_by(open.len() / TRIAL).collect();
             let crowded = Lists::gather(space, index, chosen, &trial, listing, usize::MAX)?.1.len();
-            // The dense loop gains nothing from losing a minority of its centres.
-            if crowded > trial.len() / if listing.need == Need::Counts { 3 } else { 1 } - 1 {
+            if crowded == trial.len() {
+                return Ok(());
+            }
+            // The dense loop gains nothing from losing a minority of its centres, so only settle them.
+            if listing.need == Need::Counts && 3 * crowded >= trial.len() {
                 listing.longest = 0;
-                if !listing.settles || crowded == trial.len() {
-                    return Ok(());
-                }
             }
         }
         // Lists may take about half the table's memory, or 32 MB.

@@ -6,7 +6,7 @@ use super::frontier::Centres;
 use super::sweep::Sweep;
 use super::tally::{Tally, Totals};
 use crate::error::Result;
-use crate::table::{columns_per_task, sorted};
+use crate::table::columns_per_task;
 
 #[derive(Clone)]
 pub struct Groups {
@@ -31,20 +31,41 @@ impl Groups {
         self.ends.iter().map(move |&end| &self.rows[std::mem::replace(&mut start, end)..end])
     }
 
-    /// The groups after adding `feature`, without those of one class if such rows settle.
-    pub fn split(&self, space: &Space, feature: usize, settles: bool) -> Self {
+    /// The groups after adding `features`, without those of one class if such rows settle.
+    pub fn split(&self, space: &Space, features: &[usize], settles: bool) -> Result<Self> {
+        let table = space.table;
+        let cells =
+            |key: u64| features.iter().map(move |&feature| table.values(key as u32)[feature].to_bits());
         let mut split = Self { rows: Vec::with_capacity(self.rows.len()), ends: Vec::new() };
+        let mut keep = |equal: &[u64]| {
+            let rows = equal.iter().map(|&key| key as u32);
+            if !settles || rows.clone().any(|row| table.class(row) != table.class(equal[0] as u32)) {
+                split.rows.extend(rows);
+                split.ends.push(split.rows.len());
+            }
+        };
+        let mut keys: Vec<u64> = Vec::new();
         for rows in self.iter() {
-            let values = space.table.column(feature, rows).values;
-            let cells = sorted(&values, |at| (rows[at], space.table.class(rows[at])));
-            for equal in cells.chunk_by(|a, b| a.value == b.value) {
-                if !settles || equal.iter().any(|cell| cell.class != equal[0].class) {
-                    split.rows.extend(equal.iter().map(|cell| cell.row));
-                    split.ends.push(split.rows.len());
+            space.run.check()?;
+            // Rows under a hash of their cells, so that one sort of whole numbers serves all features.
+            let hash = |row| {
+                cells(row).fold(0u64, |hash, bits| {
+                    (hash ^ bits).rotate_left(29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                })
+            };
+            keys.clear();
+            keys.extend(rows.iter().map(|&row| hash(row.into()) >> 32 << 32 | u64::from(row)));
+            keys.sort_unstable_by_key(|key| key >> 32);
+            for alike in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+                if alike[1..].iter().all(|&key| cells(key).eq(cells(alike[0]))) {
+                    keep(alike);
+                } else {
+                    alike.sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
+                    alike.chunk_by(|&a, &b| cells(a).eq(cells(b))).for_each(&mut keep);
                 }
             }
         }
-        split
+        Ok(split)
     }
 
     pub fn tally(

@@ -34,22 +34,34 @@ pub struct Index {
 impl Index {
     /// Indexes `rows` on `features`, keeping rows of one `group` together and the groups in order.
     pub fn new(space: &Space, rows: &[u32], features: &[usize], group: impl Fn(u32) -> u16) -> Result<Self> {
+        Self::in_order(space, features, |boxed| arrange(space, rows, boxed, group))
+    }
+
+    /// Indexes rows in the `order` given for the features that get boxes.
+    pub fn in_order(
+        space: &Space,
+        features: &[usize],
+        order: impl FnOnce(&[usize]) -> Vec<u32>,
+    ) -> Result<Self> {
         let mut features = if features.is_empty() { vec![space.table.blank()] } else { features.to_vec() };
         if features.len() > 8 {
             // The widest first: they prune best, and end a distance soonest.
-            let sample = rows.chunks(4).step_by(rows.len().div_ceil(64).max(1));
-            let width = |f| sample.clone().map(|rows| spread(space, rows.iter().copied(), f)).sum::<f64>();
+            let (count, step) = (space.table.n_rows() as u32, space.table.n_rows().div_ceil(16));
+            let width = |f| {
+                (0..count).step_by(step).map(|row| spread(space, row..count.min(row + 4), f)).sum::<f64>()
+            };
             features.sort_by_cached_key(|&feature| std::cmp::Reverse(width(feature).to_bits()));
         }
         let boxed = features.len().min(MOST_BOXED);
-        let rows = arrange(space, rows, &features[..boxed], group);
+        let rows = order(&features[..boxed]);
         let tiles = Tiles::new(space, &rows, &features)?;
         let classes_of =
             |rows: &[u32]| std::array::from_fn(|lane| space.table.class(rows[lane.min(rows.len() - 1)]));
         let classes: Vec<_> = rows.chunks(LEAF).map(classes_of).collect();
-        let mut levels = vec![Level::above(&classes, [&tiles.values, &tiles.values, &tiles.widths], boxed)];
+        let mut levels =
+            vec![Level::above(space, &classes, [&tiles.values, &tiles.values, &tiles.widths], boxed)];
         while let Some(top) = levels.last().filter(|top| top.entries > LEAF) {
-            levels.push(Level::above(&top.classes, [&top.low, &top.high, &top.widest], boxed));
+            levels.push(Level::above(space, &top.classes, [&top.low, &top.high, &top.widest], boxed));
         }
         Ok(Self { rows, classes, tiles, boxed, levels })
     }
@@ -84,17 +96,23 @@ impl Index {
 
 impl Level {
     /// One entry for each leaf or node below, given as its classes and its low, high and width tiles.
-    fn above(classes: &[[u32; LEAF]], [low, high, widths]: [&[Tile]; 3], boxed: usize) -> Self {
+    fn above(
+        space: &Space,
+        classes: &[[u32; LEAF]],
+        [low, high, widths]: [&[Tile]; 3],
+        boxed: usize,
+    ) -> Self {
         let entries = classes.len();
         let (nodes, stride) = (entries.div_ceil(LEAF), low.len() / entries.max(1));
-        let bound = |below: &[Tile], if_missing: f32| {
+        let bound = |below: &[Tile], highest: bool| {
             let mut tiles = vec![Tile::ZERO; if below.is_empty() { 0 } else { nodes * boxed }];
-            for (at, tile) in tiles.iter_mut().enumerate() {
-                tile.0 = std::array::from_fn(|lane| {
-                    let entry = (at / boxed * LEAF + lane).min(entries - 1);
-                    extreme(&below[entry * stride + at % boxed], if_missing)
-                });
-            }
+            fearless_simd::dispatch!(space.run.level, simd => for (at, tile) in tiles.iter_mut().enumerate() {
+                let (first, slot) = (at / boxed * LEAF, at % boxed);
+                for (lane, end) in tile.0.iter_mut().enumerate() {
+                    let below = &below[(first + lane).min(entries - 1) * stride + slot];
+                    *end = if highest { below.highest(simd) } else { below.lowest(simd) };
+                }
+            });
             tiles
         };
         let only_class = |entry: usize| {
@@ -107,28 +125,14 @@ impl Level {
         };
         Self {
             entries,
-            low: bound(low, f32::NEG_INFINITY),
-            high: bound(high, f32::INFINITY),
-            widest: bound(widths, f32::INFINITY),
+            low: bound(low, false),
+            high: bound(high, true),
+            widest: bound(widths, true),
             classes: (0..nodes)
                 .map(|node| std::array::from_fn(|lane| only_class(node * LEAF + lane)))
                 .collect(),
         }
     }
-}
-
-/// The value farthest toward `end`, an infinity, which a missing value counts as.
-#[inline]
-fn extreme(tile: &Tile, end: f32) -> f32 {
-    let sign = end.signum();
-    let mut values = tile.0.map(|value| if value.is_nan() { f32::INFINITY } else { value * sign });
-    for half in [16, 8, 4, 2, 1] {
-        for lane in 0..half {
-            values[lane] =
-                if values[lane + half] > values[lane] { values[lane + half] } else { values[lane] };
-        }
-    }
-    values[0] * sign
 }
 
 /// The rows that a walk looks for.

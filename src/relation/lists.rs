@@ -1,7 +1,7 @@
 //! Centres with few neighbours keep them in a list, in `f64`. Candidates are the vector lanes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask32x16, u32x16};
+use fearless_simd::{f64x8, mask32x8, u32x8};
 
 use super::band::Rounding;
 use super::difference::{Rule, Space, vectorised};
@@ -10,6 +10,9 @@ use super::index::{Index, Walk, Wanted};
 use super::tally::{Counter, Hood, Need, Tally, Totals, WINDOW};
 use super::tiles::{LEAF, bits};
 use crate::error::Result;
+
+/// One sum counts all neighbours in its low half, and those of the centre's class in units of this.
+const SAME: f64 = (1u64 << 32) as f64;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Neighbour {
@@ -49,57 +52,55 @@ impl Lists {
         let maybe = Rounding::new(space, chosen, &[]).band(space.limit()).maybe;
         let (mut lists, mut crowded) = (Self::default(), Vec::new());
         let (mut walk, mut hits) = (Walk::new(index), Vec::new());
-        for &position in positions {
-            space.run.check()?;
-            let (position, row) = (position as usize, index.rows[position as usize]);
-            let others = Wanted::OtherThan(space.table.class(row));
-            let longest = listing.longest.min(room.saturating_sub(lists.neighbours.len()));
-            let mut collect = |wanted, most| {
-                vectorised!(space, |simd, rule| {
-                    walk.start(simd, rule, position, wanted, maybe);
-                    collect(simd, rule, &mut walk, most, &mut hits)
-                })
-            };
-            if collect(if listing.need == Need::Witness { others } else { Wanted::All }, longest) {
-                let rows =
-                    hits.iter().flat_map(|&(leaf, lanes)| bits(lanes).map(move |lane| leaf * LEAF + lane));
-                let neighbours = rows.map(|at| index.rows[at]).map(|other| Neighbour {
-                    row: other,
-                    class: space.table.class(other),
-                    distance: space.extend(0.0, row, other, chosen),
-                });
-                lists.push(space, row, neighbours, listing.settles);
-            } else if listing.need == Need::Witness || !listing.settles || !collect(others, 0) {
+        vectorised!(space, |simd, rule| {
+            for &position in positions {
+                space.run.check()?;
+                let (position, row) = (position as usize, index.rows[position as usize]);
+                let others = Wanted::OtherThan(space.table.class(row));
+                let longest = listing.longest.min(room.saturating_sub(lists.pairs()));
+                let only_others = listing.need == Need::Witness;
+                walk.start(simd, rule, position, if only_others { others } else { Wanted::All }, maybe);
+                if collect(simd, rule, &mut walk, longest, &mut hits) {
+                    for &(leaf, lanes) in &hits {
+                        for lane in bits(lanes) {
+                            let (other, class) = (index.rows[leaf * LEAF + lane], index.classes[leaf][lane]);
+                            let distance = space.extend_by(rule, 0.0, row, other, chosen);
+                            if distance <= space.limit() {
+                                lists.neighbours.push(Neighbour { row: other, class, distance });
+                            }
+                        }
+                    }
+                    lists.close(space, row, lists.pairs(), listing.settles);
+                    lists.neighbours.truncate(lists.end());
+                    continue;
+                }
+                if listing.settles && !only_others {
+                    walk.start(simd, rule, position, others, maybe);
+                    if collect(simd, rule, &mut walk, 0, &mut hits) {
+                        continue;
+                    }
+                }
                 crowded.push(row);
             }
-        }
+            Ok::<(), crate::Error>(())
+        })?;
         lists.neighbours.shrink_to_fit();
         Ok((lists, crowded))
     }
 
-    /// Adds `centre` with those of `neighbours` that are in reach, unless that settles it.
-    #[inline]
-    fn push(
-        &mut self,
-        space: &Space,
-        centre: u32,
-        neighbours: impl Iterator<Item = Neighbour>,
-        settles: bool,
-    ) {
-        let (start, limit, class) = (self.neighbours.len(), space.limit(), space.table.class(centre));
-        let mut end = start;
-        for neighbour in neighbours {
-            // Written before it is judged, since a branch here would be a coin toss.
-            self.neighbours.truncate(end);
-            self.neighbours.push(neighbour);
-            end += usize::from(neighbour.distance <= limit);
-        }
-        if settles && self.neighbours[start..end].iter().all(|neighbour| neighbour.class == class) {
-            end = start;
-        } else {
+    /// Where the last centre's neighbours end.
+    #[inline(always)]
+    fn end(&self) -> usize {
+        self.centres.last().map_or(0, |&(_, end)| end)
+    }
+
+    /// Gives `centre` the neighbours written since, up to `end`, unless they settle it.
+    #[inline(always)]
+    fn close(&mut self, space: &Space, centre: u32, end: usize, settles: bool) {
+        let class = space.table.class(centre);
+        if !settles || self.neighbours[self.end()..end].iter().any(|neighbour| neighbour.class != class) {
             self.centres.push((centre, end));
         }
-        self.neighbours.truncate(end);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &[Neighbour])> {
@@ -114,16 +115,33 @@ impl Lists {
     }
 
     /// These lists, with each distance replaced by `grown(centre, neighbour, distance)`.
+    #[inline(always)]
     pub fn regrown(&self, space: &Space, settles: bool, mut grown: impl FnMut(u32, u32, f64) -> f64) -> Self {
-        let mut lists = Self { centres: Vec::new(), neighbours: Vec::with_capacity(self.pairs()) };
+        let mut lists =
+            Self { centres: Vec::with_capacity(self.centres.len()), neighbours: self.neighbours.clone() };
+        let limit = space.limit();
         for (centre, neighbours) in self.iter() {
-            let neighbours = neighbours
-                .iter()
-                .map(|&old| Neighbour { distance: grown(centre, old.row, old.distance), ..old });
-            lists.push(space, centre, neighbours, settles);
+            let mut end = lists.end();
+            for old in neighbours {
+                // Written before it is judged, since a branch here would be a coin toss.
+                let distance = grown(centre, old.row, old.distance);
+                lists.neighbours[end] = Neighbour { distance, ..*old };
+                end += usize::from(distance <= limit);
+            }
+            lists.close(space, centre, end, settles);
         }
+        lists.neighbours.truncate(lists.end());
         lists.neighbours.shrink_to_fit();
         lists
+    }
+
+    /// These lists after adding `features`.
+    pub fn with(&self, space: &Space, settles: bool, features: &[usize]) -> Self {
+        match (space.rule(), features) {
+            (Rule::USUAL, &[one]) => self
+                .regrown(space, settles, |a, b, so_far| space.extend_by(Rule::USUAL, so_far, a, b, &[one])),
+            _ => self.regrown(space, settles, |a, b, so_far| space.extend(so_far, a, b, features)),
+        }
     }
 
     /// Adds the wanted centres to `totals`, for ascending `candidates` from one window.
@@ -135,62 +153,59 @@ impl Lists {
         tally: &impl Tally,
         totals: &mut Totals,
     ) {
-        vectorised!(space, |simd, rule| self
-            .tally_with(simd, rule, space, candidates, centres, tally, totals));
-    }
-
-    #[inline(always)]
-    #[expect(clippy::too_many_arguments)]
-    fn tally_with<S: Simd>(
-        &self,
-        simd: S,
-        rule: Rule,
-        space: &Space,
-        candidates: &[usize],
-        centres: Centres,
-        tally: &impl Tally,
-        totals: &mut Totals,
-    ) {
-        let first = candidates[0];
-        let lanes: Vec<usize> = candidates.iter().map(|candidate| candidate - first).collect();
-        let vectors = lanes[lanes.len() - 1] / 8 + 1;
+        let lanes: Vec<usize> = candidates.iter().map(|candidate| candidate - candidates[0]).collect();
+        let firsts = (candidates[0]..=candidates[candidates.len() - 1]).step_by(8);
         let (need, limit) = (tally.need(), space.limit());
         let mut counter = Counter::new(need, space.table.classes.count());
-        for (row, neighbours) in self.iter().filter(|&(row, _)| centres.hold(space.table, row)) {
-            let class = space.table.class(row);
-            let (mut witnessed, mut closeness) = (0u64, [f64x8::splat(simd, 0.0); WINDOW / 8]);
-            for neighbour in neighbours {
-                let mut kept = 0;
-                for (vector, closeness) in closeness[..vectors].iter_mut().enumerate() {
-                    let distances = with_candidates(simd, rule, space, row, neighbour, first + 8 * vector);
-                    let within = distances.simd_le(limit);
-                    kept |= within.to_bitmask() << (8 * vector);
-                    if need == Need::Closeness {
-                        *closeness = within.select(*closeness + (-distances + 1.0), *closeness);
-                    }
+        let mut sums = [[0.0; 8]; WINDOW / 8];
+        vectorised!(space, |simd, rule| {
+            for (row, neighbours) in self.iter() {
+                if !centres.hold(space.table, row) {
+                    continue;
                 }
-                witnessed |= kept;
-                if matches!(need, Need::Counts | Need::Classes) {
-                    let counts = counter.counts(class, neighbour.class).as_chunks_mut::<16>().0;
-                    for (part, counts) in counts[..vectors.div_ceil(2)].iter_mut().enumerate() {
-                        let kept = mask32x16::from_bitmask(simd, kept >> (16 * part) & 0xffff);
-                        let before = u32x16::from_slice(simd, counts);
-                        kept.select(before + 1, before).store_slice(counts);
+                let class = space.table.class(row);
+                for (vector, first) in firsts.clone().enumerate() {
+                    let (centre, mut sum) =
+                        (Eight::new(simd, rule, space, row, first), f64x8::splat(simd, 0.0));
+                    if need == Need::Classes {
+                        for neighbour in neighbours {
+                            let kept =
+                                centre.distances(simd, rule, space, neighbour).simd_le(limit).to_bitmask();
+                            let counts = &mut counter.counts(class, neighbour.class)[8 * vector..][..8];
+                            let before = u32x8::from_slice(simd, counts);
+                            mask32x8::from_bitmask(simd, kept).select(before + 1, before).store_slice(counts);
+                        }
+                    } else if need == Need::Closeness {
+                        for neighbour in neighbours {
+                            let distances = centre.distances(simd, rule, space, neighbour);
+                            sum = distances.simd_le(limit).select(sum + (-distances + 1.0), sum);
+                        }
+                    } else {
+                        for neighbour in neighbours {
+                            let weight = [1.0, 1.0 + SAME][usize::from(neighbour.class == class)];
+                            sum = centre
+                                .distances(simd, rule, space, neighbour)
+                                .simd_le(limit)
+                                .select(sum + weight, sum);
+                        }
                     }
+                    sum.store_array(&mut sums[vector]);
+                }
+                if need == Need::Classes {
+                    counter.flush(row, class, &lanes, tally, totals);
+                    continue;
+                }
+                for (candidate, &lane) in lanes.iter().enumerate() {
+                    let sum = sums.as_flattened()[lane % WINDOW];
+                    let hood = match need {
+                        Need::Witness => Hood::counts(row, class, 1, 1 + u32::from(sum > 0.0)),
+                        Need::Closeness => Hood::amount(row, class, sum),
+                        _ => Hood::counts(row, class, (sum as i64 >> 32) as u32, sum as i64 as u32),
+                    };
+                    tally.add(totals.of_mut(candidate), hood);
                 }
             }
-            for (candidate, &lane) in lanes.iter().enumerate() {
-                let hood = match need {
-                    Need::Witness => Hood::counts(row, class, 1, 1 + (witnessed >> lane & 1) as u32),
-                    Need::Closeness => Hood::amount(row, class, closeness[lane / 8][lane % 8]),
-                    _ => break,
-                };
-                tally.add(totals.of_mut(candidate), hood);
-            }
-            if matches!(need, Need::Counts | Need::Classes) {
-                counter.flush(row, class, &lanes, tally, totals);
-            }
-        }
+        });
     }
 }
 
@@ -209,31 +224,32 @@ fn collect<S: Simd>(simd: S, rule: Rule, walk: &mut Walk, most: usize, hits: &mu
     true
 }
 
-/// The distance to `neighbour` with each of the eight features from `first` added.
-#[inline(always)]
-fn with_candidates<S: Simd>(
-    simd: S,
-    rule: Rule,
-    space: &Space,
-    row: u32,
-    neighbour: &Neighbour,
+/// One centre's cells on the eight features from `first`.
+#[derive(Clone, Copy)]
+struct Eight<S: Simd> {
     first: usize,
-) -> f64x8<S> {
-    let (table, eight) = (space.table, first..first + 8);
-    let gaps = f64x8::from_slice(simd, &table.values(row)[eight.clone()])
-        - f64x8::from_slice(simd, &table.values(neighbour.row)[eight.clone()]);
-    let widths = match rule.is_wide() {
-        true => {
-            f64x8::from_slice(simd, &table.widths(row)[eight.clone()])
-                + f64x8::from_slice(simd, &table.widths(neighbour.row)[eight.clone()])
-        }
-        false => gaps,
-    };
-    rule.extend(
-        simd,
-        f64x8::splat(simd, neighbour.distance),
-        gaps,
-        widths,
-        f64x8::from_slice(simd, &table.caps[eight]),
-    )
+    values: f64x8<S>,
+    widths: f64x8<S>,
+    caps: f64x8<S>,
+}
+
+impl<S: Simd> Eight<S> {
+    #[inline(always)]
+    fn new(simd: S, rule: Rule, space: &Space, row: u32, first: usize) -> Self {
+        let values = f64x8::from_slice(simd, &space.table.values(row)[first..first + 8]);
+        let widths = if rule.is_wide() {
+            f64x8::from_slice(simd, &space.table.widths(row)[first..first + 8])
+        } else {
+            values
+        };
+        Self { first, values, widths, caps: f64x8::from_slice(simd, &space.table.caps[first..first + 8]) }
+    }
+
+    /// The distance to `neighbour` with each of these features added.
+    #[inline(always)]
+    fn distances(self, simd: S, rule: Rule, space: &Space, neighbour: &Neighbour) -> f64x8<S> {
+        let theirs = Self::new(simd, rule, space, neighbour.row, self.first);
+        let so_far = f64x8::splat(simd, neighbour.distance);
+        rule.extend(simd, so_far, self.values - theirs.values, self.widths + theirs.widths, self.caps)
+    }
 }

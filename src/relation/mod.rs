@@ -22,8 +22,9 @@ mod unlike;
 
 pub use difference::Metric;
 pub(crate) use difference::{Norm, Space};
-pub(crate) use frontier::{BATCHES, Centres, Frontier};
+pub(crate) use frontier::{BATCHES, Centres, Frontier, Order};
 pub(crate) use rows::{distances_between, nearest_by_class, neighbours_of_rows, pairs_within};
 pub(crate) use sweep::single_features;
 pub(crate) use tally::{Hood, Need, Sum, Tally, Totals, add_sums};
+pub(crate) use tiles::bits;
 pub(crate) use unlike::unlikeness;

@@ -16,6 +16,19 @@ pub struct Tile(pub [f32; LEAF]);
 
 impl Tile {
     pub const ZERO: Self = Self([0.0; LEAF]);
+
+    /// A missing value is near everything, so it counts as the lowest of all, and the highest.
+    #[inline(always)]
+    pub fn lowest<S: Simd>(&self, simd: S) -> f32 {
+        let [low, high] = Lanes::load(simd, self).0;
+        if (low.is_nan() | high.is_nan()).any_true() { f32::NEG_INFINITY } else { low.min(high).reduce_min() }
+    }
+
+    #[inline(always)]
+    pub fn highest<S: Simd>(&self, simd: S) -> f32 {
+        let [low, high] = Lanes::load(simd, self).0;
+        if (low.is_nan() | high.is_nan()).any_true() { f32::INFINITY } else { low.max(high).reduce_max() }
+    }
 }
 
 /// A leaf's worth of values in registers.
@@ -176,6 +189,18 @@ impl Tiles {
         })
     }
 
+    /// Each tile's lowest and highest value. A gap makes a range infinite, and so do widths.
+    pub fn ranges(&self, space: &Space) -> Vec<[f32; 2]> {
+        if !self.widths.is_empty() {
+            return vec![[f32::NEG_INFINITY, f32::INFINITY]; self.values.len()];
+        }
+        let mut ranges = Vec::with_capacity(self.values.len());
+        fearless_simd::dispatch!(space.run.level, simd => for tile in &self.values {
+            ranges.push([tile.lowest(simd), tile.highest(simd)]);
+        });
+        ranges
+    }
+
     #[inline(always)]
     pub fn count(&self) -> usize {
         self.features.len()
@@ -219,8 +244,13 @@ impl Tiles {
         limit: f32,
     ) -> Lanes<S> {
         let mut distances = Lanes::splat(simd, 0.0);
-        for (slot, &point) in centre.iter().enumerate() {
-            distances = distances.extend(simd, rule, self.cells(simd, rule, leaf, slot), point);
+        let tiles = leaf * centre.len()..(leaf + 1) * centre.len();
+        let widths = &(if rule.is_wide() { &self.widths } else { &self.values })[tiles.clone()];
+        for (slot, ((values, widths), &point)) in
+            self.values[tiles].iter().zip(widths).zip(centre).enumerate()
+        {
+            let cells = Cells { values: Lanes::load(simd, values), widths: Lanes::load(simd, widths) };
+            distances = distances.extend(simd, rule, cells, point);
             if slot % 8 == 7 && distances.within(limit) == 0 {
                 break;
             }

@@ -4,20 +4,21 @@ use std::ops::Range;
 
 use super::difference::{Norm, Space};
 use super::frontier::{Centres, Frontier};
-use super::tally::{Hood, Need, Sum, Tally};
+use super::tally::{Need, Tally};
 use crate::error::Result;
 use crate::table::{columns_per_task, sorted};
 
 /// The unlikeness to `pivot` of each of `candidates`, which ascend, in ordered pairs.
-pub fn unlikeness(space: Space, pivot: usize, candidates: &[usize]) -> Result<Vec<f64>> {
+/// `sizes` sums the sizes of neighbourhoods.
+pub fn unlikeness(space: Space, pivot: usize, candidates: &[usize], sizes: &impl Tally) -> Result<Vec<f64>> {
     let rows: Vec<u32> = (0..space.table.n_rows() as u32).collect();
     if candidates.iter().chain([&pivot]).any(|&feature| space.table.traits[feature].wide) {
         // Neighbours on intervals are no range of ranks, so their pairs are counted.
         let mut none = Frontier::new(Space { norm: Norm::Largest, ..space }, rows, Need::Counts, false);
         let mut one = none.with(&[pivot])?;
-        let under_pivot = one.totals(Centres::default(), &PairCount)?.of(0)[0][0];
-        let alone = none.totals_with(candidates, Centres::default(), &PairCount)?;
-        let both = one.totals_with(candidates, Centres::default(), &PairCount)?;
+        let under_pivot = one.totals(Centres::default(), sizes)?.of(0)[0][0];
+        let alone = none.totals_with(candidates, Centres::default(), sizes)?;
+        let both = one.totals_with(candidates, Centres::default(), sizes)?;
         return Ok((0..candidates.len())
             .map(|at| under_pivot + alone.of(at)[0][0] - 2.0 * both.of(at)[0][0])
             .collect());
@@ -30,22 +31,6 @@ pub fn unlikeness(space: Space, pivot: usize, candidates: &[usize]) -> Result<Ve
             .collect::<Vec<_>>())
     })?;
     Ok(parts.concat())
-}
-
-struct PairCount;
-
-impl Tally for PairCount {
-    fn need(&self) -> Need {
-        Need::Counts
-    }
-
-    fn slots(&self) -> usize {
-        1
-    }
-
-    fn add(&self, sums: &mut [Sum], hood: Hood) {
-        sums[0][0] += f64::from(hood.total);
-    }
 }
 
 /// One feature's relation as ranges of ranks among its distinct values.

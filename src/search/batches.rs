@@ -4,6 +4,7 @@ use super::problem::{Found, Problem};
 use super::subset::Subset;
 use super::voting::vote_of_classes;
 use crate::error::Result;
+use crate::measure::Measure;
 use crate::relation::unlikeness;
 use crate::tie;
 
@@ -25,7 +26,12 @@ fn in_batches(problem: &Problem, pick: fn(&mut Subset) -> Result<usize>) -> Resu
         }
         let candidates = problem.others(subset.features());
         let mut unlike = vec![0.0; problem.n_features()];
-        for (&candidate, pairs) in candidates.iter().zip(unlikeness(problem.space, pivot, &candidates)?) {
+        for (&candidate, pairs) in candidates.iter().zip(unlikeness(
+            problem.space,
+            pivot,
+            &candidates,
+            &problem.work.global(Measure::Granularity),
+        )?) {
             unlike[candidate] = pairs;
         }
         let mut companions = candidates;

@@ -10,15 +10,15 @@ use super::subset::Subset;
 use super::trail::{Action, Trail};
 use super::workspace::{Singles, Workspace};
 use crate::error::{Error, Result};
-use crate::measure::{Batched, Measure, Scorer};
-use crate::relation::{BATCHES, Centres, Frontier, Space, Sum, Tally, Totals, add_sums};
+use crate::measure::{Measure, Scorer};
+use crate::relation::{BATCHES, Centres, Frontier, Order, Space, Sum, Tally, Totals, add_sums};
 use crate::settings::Settings;
 use crate::tie;
 
 /// Remembered losses are forgotten once their subsets hold this many features in all.
 const MEMO_FEATURES: usize = 1 << 21;
 /// Smaller tables are scored sooner whole than batch by batch.
-const LEAST_BATCHED_ROWS: usize = 1000;
+const LEAST_BATCHED_CELLS: usize = 4000;
 
 /// A search's answer.
 pub struct Found {
@@ -55,6 +55,8 @@ pub struct Problem<'a> {
     empty: Vec<Sum>,
     full: OnceCell<Full>,
     memo: RefCell<Memo>,
+    /// The last order of rows that was made to test a subset.
+    order: RefCell<Option<Order>>,
 }
 
 impl<'a> Problem<'a> {
@@ -114,6 +116,7 @@ impl<'a> Problem<'a> {
             rows,
             full: OnceCell::new(),
             memo: RefCell::default(),
+            order: RefCell::default(),
         };
         if work.settings.measure == Measure::KnowledgeChange {
             problem.measure_full(&problem.frontier())?;
@@ -195,7 +198,7 @@ impl<'a> Problem<'a> {
         if self.full.get().is_none() {
             let centres = Centres { class: self.work.scope, ..Centres::default() };
             let totals =
-                frontier.with(&self.others(frontier.chosen()))?.totals(centres, &Batched(&self.scorer))?;
+                frontier.with(&self.others(frontier.chosen()))?.totals(centres, &self.scorer.batched())?;
             self.set_full(totals.of(0).to_vec());
         }
         Ok(())
@@ -251,11 +254,15 @@ impl<'a> Problem<'a> {
         self.space.run.count_evaluations(1);
         let mut frontier = self.frontier().with(features)?;
         let in_stages = self.settings.is_monotone() && limit.is_finite() && frontier.scores_by_centre();
-        let floor = self.full.get().filter(|_| in_stages && self.rows.len() >= LEAST_BATCHED_ROWS);
+        let floor =
+            self.full.get().filter(|_| in_stages && self.rows.len() * features.len() >= LEAST_BATCHED_CELLS);
         let stages: &[u32] = if floor.is_some() { &[0x1, 0x6, 0xf8, 0xff00] } else { &[0xffff] };
         let (mut seen, mut done) = (vec![[0.0; 2]; self.scorer.slots()], 0);
         let mut loss = 0.0;
         for &stage in stages {
+            if floor.is_some() && done == 0 {
+                frontier.share_order(&mut self.order.borrow_mut())?;
+            }
             let totals = frontier.totals(Centres { class, skipped_batches: !stage }, &self.scorer)?;
             add_sums(&mut seen, totals.of(0));
             done |= stage;

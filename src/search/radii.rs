@@ -3,7 +3,7 @@
 use super::problem::{Found, Problem};
 use super::subset::Subset;
 use super::trail::Action;
-use super::voting::{ballot, elect};
+use super::voting::{ballot, elect, is_decided};
 use crate::error::{Error, Result, ensure};
 use crate::measure::Measure;
 use crate::tie;
@@ -77,7 +77,11 @@ pub fn dgar(problem: &Problem) -> Result<Found> {
     let mut voters = voters.collect::<Result<Vec<_>>>()?;
     while !subset.is_complete()? {
         let mut ballots = Vec::new();
-        for voter in &mut voters {
+        let count = voters.len();
+        for (asked, voter) in voters.iter_mut().enumerate() {
+            if is_decided(&ballots, count - asked) {
+                break;
+            }
             let scores = voter.score_candidates()?;
             ballots.extend(ballot(problem, &scores.candidates, |candidate| scores.loss(candidate)));
         }
@@ -97,6 +101,8 @@ fn radii_of_like_granularity(problem: &Problem) -> Result<Vec<f64>> {
     order.sort_by_key(|&at| {
         (pairs[at].abs_diff(pairs[GRID]), ((radii[at] - base).abs() * 1e9).round() as u64)
     });
+    // The finest first: they are the cheapest to ask, and may decide the vote alone.
+    order[..VOTERS].sort_unstable();
     Ok(order[..VOTERS].iter().map(|&at| radii[at]).collect())
 }
 

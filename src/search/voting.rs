@@ -31,8 +31,18 @@ pub fn ballot(problem: &Problem, candidates: &[usize], loss: impl Fn(usize) -> f
     (best.len() < candidates.len()).then(|| problem.break_tie(&best))
 }
 
+fn votes(ballots: &[usize], candidate: usize) -> usize {
+    ballots.iter().filter(|&&ballot| ballot == candidate).count()
+}
+
+/// Whether `remaining` more ballots could no longer change the winner.
+pub fn is_decided(ballots: &[usize], remaining: usize) -> bool {
+    let Some(&leader) = ballots.iter().max_by_key(|&&ballot| votes(ballots, ballot)) else { return false };
+    let rivals = ballots.iter().filter(|&&ballot| ballot != leader);
+    votes(ballots, leader) > remaining + rivals.map(|&rival| votes(ballots, rival)).max().unwrap_or(0)
+}
+
 /// The most voted candidate. Equal votes, or none, go to the lowest loss.
 pub fn elect(scores: &Scores, ballots: Vec<usize>) -> usize {
-    let votes = |candidate| ballots.iter().filter(|&&ballot| ballot == candidate).count();
-    scores.best_of(&tie::lowest(&scores.candidates, |candidate| -(votes(candidate) as f64)))
+    scores.best_of(&tie::lowest(&scores.candidates, |candidate| -(votes(&ballots, candidate) as f64)))
 }

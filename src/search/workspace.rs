@@ -58,10 +58,15 @@ impl<'a> Workspace<'a> {
         Scorer::new(self.settings.measure, self.settings.precision, by_class, sizes, &self.logs)
     }
 
+    /// A scorer of the whole table, whatever the settings' measure.
+    pub fn global(&self, measure: Measure) -> Scorer<'_> {
+        Scorer::new(measure, 1.0, false, &self.table.classes.sizes, &self.logs)
+    }
+
     /// One sort of each feature serves all `radii`.
     pub fn singles(&self, radii: &[f64]) -> Result<Vec<Singles>> {
         let (table, rows) = (&self.table, self.all_rows());
-        let entropy = Scorer::new(Measure::Entropy, 1.0, false, &table.classes.sizes, &self.logs);
+        let entropy = self.global(Measure::Entropy);
         let scorer = self.scorer(&table.classes.sizes);
         let swept = scorer.need().is_swept(table.shape == Shape::Wide);
         let (first, count) = (if swept { &scorer } else { &entropy }, table.n_features());

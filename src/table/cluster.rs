@@ -61,17 +61,22 @@ fn nearest<S: Simd>(simd: S, columns: &[Vector], centres: &[Vector]) -> Vec<usiz
                 let gap = f32x16::from_slice(simd, a) - f32x16::from_slice(simd, b);
                 squares += gap * gap;
             }
-            // Folded in a fixed order, so that every CPU rounds alike.
-            let mut lanes = squares.to_array();
-            for half in [8, 4, 2, 1] {
-                for lane in 0..half {
-                    lanes[lane] += lanes[lane + half];
-                }
-            }
-            if lanes[0] < best.0 {
-                *best = (lanes[0], group);
+            let distance = fold_lanes(squares.to_array());
+            if distance < best.0 {
+                *best = (distance, group);
             }
         }
     }
     best.into_iter().map(|(_, group)| group).collect()
+}
+
+/// The sum, in a fixed order, so that every CPU rounds alike.
+#[inline(always)]
+pub fn fold_lanes(mut lanes: [f32; 16]) -> f32 {
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] += lanes[lane + half];
+        }
+    }
+    lanes[0]
 }

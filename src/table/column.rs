@@ -149,7 +149,7 @@ fn intervals(mut values: Vec<f64>, mut widths: Vec<f64>, traits: Traits) -> Colu
     let unit = 2f64.powi(-(largest.log2().ceil() as i32).min(1022));
     for (lower, upper) in values.iter_mut().zip(&mut widths) {
         let (low, high) = (*lower * unit, *upper * unit);
-        (*lower, *upper) = ((low + high) / 2.0, ((high - low) / 2.0).max(0.0));
+        (*lower, *upper) = ((low + high) / 2.0 + 0.0, ((high - low) / 2.0).max(0.0));
     }
     let origin = values.iter().copied().fold(f64::INFINITY, f64::min);
     let span = values.iter().fold(0.0f64, |span, value| span.max(value - origin));

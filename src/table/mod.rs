@@ -8,11 +8,11 @@ mod sort;
 mod survey;
 mod target;
 
-pub(crate) use cluster::cluster_columns;
+pub(crate) use cluster::{cluster_columns, fold_lanes};
 pub use column::Scale;
 pub(crate) use column::{Column, Numbers, Traits};
 pub use dataset::{Dataset, Matrix};
-pub(crate) use profile::{Kind, Profile};
+pub(crate) use profile::Kind;
 pub(crate) use sort::{Cell, sorted};
 pub use survey::Reason;
 pub(crate) use survey::{Survey, Wishes, columns_per_task};

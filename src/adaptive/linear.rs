@@ -1,0 +1,132 @@
+//! Correlations: rougher than neighbourhoods, but far steadier when rows are few, and cheap on pairs.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
+
+use super::sample::{Feature, Sample, Targets};
+use crate::error::Result;
+use crate::run::Run;
+
+/// Targets beyond this many slots are left out of the search for pairs.
+const MOST_PAIR_SLOTS: usize = 4;
+/// Multiplications that the search for pairs may take.
+const PAIR_BUDGET: usize = 1 << 31;
+
+/// Values with a mean of zero and a length of one, or all zero, padded to whole vectors.
+#[derive(Clone)]
+pub struct Direction(Vec<[f32; 16]>);
+
+impl Direction {
+    pub fn new(values: impl ExactSizeIterator<Item = f32>) -> Self {
+        let (count, mut values) = (values.len(), values.collect::<Vec<_>>());
+        let mean = (values.iter().map(|&value| f64::from(value)).sum::<f64>() / count as f64) as f32;
+        let length = values.iter().map(|&value| f64::from(value - mean).powi(2)).sum::<f64>().sqrt() as f32;
+        values
+            .iter_mut()
+            .for_each(|value| *value = if length > 1e-4 { (*value - mean) / length } else { 0.0 });
+        values.resize(count.next_multiple_of(16), 0.0);
+        Self(values.as_chunks().0.to_vec())
+    }
+
+    /// A feature's values; a category stands for whether it is the commonest level.
+    pub fn of(feature: &Feature) -> Self {
+        if feature.cap.is_infinite() {
+            return Self::new(feature.values.iter().copied());
+        }
+        let mut levels = feature.values.clone();
+        levels.sort_unstable_by(f32::total_cmp);
+        let commonest = levels.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len()).map(|equal| equal[0]);
+        Self::new(feature.values.iter().map(|&level| f32::from(Some(level) == commonest)))
+    }
+
+    fn values(&self) -> &[f32] {
+        self.0.as_flattened()
+    }
+
+    pub fn dot(&self, run: &Run, other: &Self) -> f64 {
+        dispatch!(run.level, simd => dot(simd, &self.0, &other.0)).into()
+    }
+
+    /// The product with each slot of the target.
+    fn products(&self, targets: &Targets) -> Vec<f32> {
+        let mut products = vec![0.0; targets.means.len()];
+        for (row, own) in self.values()[..targets.starts.len() - 1].iter().enumerate() {
+            targets.of(row).iter().for_each(|&(slot, value)| products[slot as usize] += own * value);
+        }
+        products
+    }
+
+    /// The share of the target's variance that this explains, given each slot's sum of `squares`.
+    pub fn explained(&self, targets: &Targets, squares: &[f64]) -> f64 {
+        let explained: f64 = self.products(targets).iter().map(|&product| f64::from(product).powi(2)).sum();
+        explained / squares.iter().sum::<f64>().max(1e-9)
+    }
+
+    /// The highest squared correlation with one slot.
+    pub fn strongest(&self, targets: &Targets, squares: &[f64]) -> f64 {
+        let shares = self.products(targets).into_iter().zip(squares);
+        // A handful of rows can correlate with anything.
+        shares
+            .filter(|(_, squares)| **squares >= 2.0)
+            .map(|(product, squares)| f64::from(product).powi(2) / squares)
+            .fold(0.0, f64::max)
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[[f32; 16]], b: &[[f32; 16]]) -> f32 {
+    let mut sums = f32x16::splat(simd, 0.0);
+    for (&a, &b) in a.iter().zip(b) {
+        sums += f32x16::load_array(simd, a) * f32x16::load_array(simd, b);
+    }
+    crate::table::fold_lanes(sums.to_array())
+}
+
+/// Each slot's sum of squares about its mean.
+pub fn squares(targets: &Targets) -> Vec<f64> {
+    let rows = (targets.starts.len() - 1) as f64;
+    let mut squares: Vec<f64> = targets.means.iter().map(|&mean| -rows * f64::from(mean).powi(2)).collect();
+    targets.entries.iter().for_each(|&(slot, value)| squares[slot as usize] += f64::from(value).powi(2));
+    squares
+}
+
+/// Up to `count` pairs whose product correlates with the target beyond chance, the strongest first.
+/// `directions` come best first, since only so many can be paired.
+pub fn interacting_pairs(
+    run: &Run,
+    sample: &Sample,
+    directions: &[Direction],
+    count: usize,
+) -> Result<Vec<[usize; 2]>> {
+    let (targets, rows, squares) = (&sample.targets, sample.n_rows(), squares(&sample.targets));
+    let mut slots: Vec<usize> = (0..squares.len()).collect();
+    slots.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
+    slots.truncate(MOST_PAIR_SLOTS);
+    let paired = directions.len().min((2 * PAIR_BUDGET / rows / slots.len().max(1)).isqrt());
+    let chance = 2.0 * ((paired * paired * slots.len()) as f64).ln();
+    let value = |row, slot| {
+        targets.of(row).iter().find(|entry| entry.0 as usize == slot).map_or(0.0, |entry| entry.1)
+    };
+    let residuals: Vec<Direction> =
+        slots.iter().map(|&slot| Direction::new((0..rows).map(|row| value(row, slot)))).collect();
+    let found = run.map(0..paired, |a| {
+        let mut found = Vec::new();
+        for residual in &residuals {
+            let mut weighted = directions[a].clone();
+            weighted
+                .0
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(residual.values())
+                .for_each(|(value, by)| *value *= by * rows as f32);
+            let strengths = (0..a).map(|b| (weighted.dot(run, &directions[b]).powi(2), [b, a]));
+            found.extend(
+                strengths.filter(|(strength, _)| *strength > chance - 4.0).max_by(|x, y| x.0.total_cmp(&y.0)),
+            );
+        }
+        Ok(found.into_iter().max_by(|x, y| x.0.total_cmp(&y.0)))
+    })?;
+    let mut found: Vec<_> = found.into_iter().flatten().collect();
+    found.sort_by(|x, y| y.0.total_cmp(&x.0));
+    Ok(found.into_iter().take(count).map(|(_, pair)| pair).collect())
+}

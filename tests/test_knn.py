@@ -1,0 +1,91 @@
+"""The default method is judged by what it finds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from public import load
+from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import reducts
+from reducts.sklearn import RoughSelector
+
+seeds = pytest.mark.parametrize("seed", range(5))
+
+
+def planted(seed, rows=600, share=0.5):
+    """Three of thirty columns decide the class, up to a little noise."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 30))
+    signal = X[:, [4, 11, 23]].sum(1) + 0.3 * random.normal(size=rows)
+    return random, X, signal > np.quantile(signal, 1 - share)
+
+
+def assert_found(reduct, wanted=(4, 11, 23)):
+    assert set(reduct.features[: len(wanted)]) == set(wanted)
+    assert len(reduct.features) <= len(wanted) + 2
+    assert reduct.predictive
+
+
+@seeds
+@pytest.mark.parametrize("kind", ["bits", "uniform", "text"])
+def test_xor_among_noise(seed, kind):
+    X = np.random.default_rng(seed).random((1000, 52))
+    y = (X[:, 7] > 0.5) ^ (X[:, 40] > 0.5)
+    table = {"bits": (X > 0.5) * 1, "uniform": X, "text": np.where(X > 0.5, "on", "off")}[kind]
+    assert_found(reducts.reduce(table, y), (7, 40))
+
+
+@seeds
+def test_a_rare_class(seed):
+    assert_found(reducts.reduce(*planted(seed, 2000, share=0.03)[1:]))
+
+
+@seeds
+@pytest.mark.parametrize("fault", ["outlier", "tails", "gaps"])
+def test_dirty_columns(seed, fault):
+    random, X, y = planted(seed)
+    if fault == "outlier":
+        X[0, 4] = 1e9
+    elif fault == "tails":
+        X = np.sinh(4 * X)
+    else:
+        X[random.random(X.shape) < 0.2] = np.nan
+    assert_found(reducts.reduce(X, y))
+
+
+@seeds
+def test_copies_of_a_column(seed):
+    _, X, y = planted(seed)
+    reduct = reducts.reduce(np.c_[X, np.outer(X[:, 4], [1, 1, -2, 3, 10])], y, n_features_to_select=5)
+    originals = [4 if column >= 30 else column for column in reduct.features]
+    assert set(originals[:3]) == {4, 11, 23}
+    assert len(set(originals)) == 5
+
+
+@seeds
+@pytest.mark.parametrize("shape", [(300, 20), (60, 1000), (5000, 10)])
+def test_it_says_when_nothing_predicts(seed, shape):
+    random = np.random.default_rng(seed)
+    with pytest.warns(reducts.ReductsWarning, match="no feature predicts"):
+        reduct = reducts.reduce(random.normal(size=shape), random.integers(2, size=shape[0]))
+    assert (reduct.predictive, len(reduct.features)) == (False, 1)
+
+
+@seeds
+def test_other_targets_and_columns(seed):
+    random, X, _ = planted(seed)
+    assert_found(reducts.reduce(X, X[:, 4] ** 2 + 2 * np.sin(X[:, 11]) + X[:, 23]))
+    assert_found(reducts.reduce(X, X[:, [4, 11, 23]] > 0))
+    frame = pd.DataFrame(X).rename(columns=str)
+    frame["4"] = random.choice(list("abcdef"), len(X))
+    frame["11"] = pd.arrays.IntervalArray.from_arrays(X[:, 11] - 1, X[:, 11] + 1)
+    assert_found(reducts.reduce(frame, frame["4"].isin(["a", "d"]).to_numpy() + (X[:, 11] > 0) * 2), (4, 11))
+
+
+def test_madelon(shared):
+    train, test, labels, truth = train_test_split(*load(shared, "madelon"), random_state=0)
+    model = make_pipeline(RoughSelector(), StandardScaler(), KNeighborsClassifier(5)).fit(train, labels)
+    assert model.score(test, truth) >= 0.85
