@@ -1,4 +1,4 @@
-"""Other selectors. Each takes standardised columns, labels and sizes, and gives the features for each size."""
+"""Other selectors. Each takes standard scores, labels and sizes, and gives the features for each size."""
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier

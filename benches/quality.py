@@ -1,6 +1,6 @@
 """Held-out accuracy of the default method beside other selectors. Selection sees only the training fold.
 
-The tables with over ten features are split by name: every other one is for tuning, and the rest for reporting.
+The tables with over ten features are split by name: every other one is for tuning, the rest for the report.
 """
 
 import warnings
@@ -9,14 +9,13 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
+import reducts
 from common import arguments, public_tables
 from peers import SELECTORS
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
-
-import reducts
 
 SIZES = (5, 10)
 MOST_TRAINING_ROWS = 600

@@ -1,4 +1,4 @@
-"""Times other packages' selectors beside the nearest method of ours. Those that are not installed are skipped."""
+"""Times other packages' selectors beside the nearest method of ours. Absent ones are skipped."""
 
 import warnings
 from functools import partial
@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import reducts
 from common import arguments, best_time, synthetic
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.neighbors import KNeighborsClassifier
-
-import reducts
 
 SIZE = 5
 KNN = partial(reducts.reduce, n_features_to_select=SIZE)

@@ -11,9 +11,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import arguments, best_time, synthetic
-
 import reducts
+from common import arguments, best_time, synthetic
 
 
 def private_megabytes():
@@ -37,11 +36,13 @@ def measured(call):
 
 def rows():
     small, large = synthetic(100_000, 20), synthetic(1_000_000, 20)
-    for method in ("fgs", "irffr", "knn"):
-        seconds, memory = measured(partial(reducts.reduce, *large, method))
-        tenth = best_time(partial(reducts.reduce, *small, method), budget=1)[0]
+    for method, options in [("fgs", {"radius": 0.1}), ("irffr", {}), ("knn", {})]:
+        call = partial(reducts.reduce, method=method, **options)
+        seconds, memory = measured(partial(call, *large))
+        tenth = best_time(partial(call, *small), budget=1)[0]
         print(
-            f"{method}, 1,000,000 x 20 (160 MB): {seconds:.2f} s, {memory:.0f} MB, {seconds / tenth:.1f}x a tenth of the rows"
+            f"{method}, 1,000,000 x 20 (160 MB): {seconds:.2f} s, {memory:.0f} MB, "
+            f"{seconds / tenth:.1f}x a tenth of the rows"
         )
 
 
@@ -89,7 +90,8 @@ def interrupts():
 
 
 def imports():
-    code = "import time; a = time.time(); import numpy; b = time.time(); import reducts; print(b - a, time.time() - b)"
+    code = "from time import time; a = time(); import numpy; b = time(); import reducts"
+    code += "; print(b - a, time() - b)"
     numpy, ours = np.min(
         [np.array(subprocess.check_output([sys.executable, "-c", code]).split(), float) for _ in range(9)],
         axis=0,

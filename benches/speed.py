@@ -1,10 +1,9 @@
 """Times whole `reduce` calls beside the yardstick, and checks that they choose the same features."""
 
 import numpy as np
+import reducts
 import yardstick
 from common import arguments, best_time, geometric_mean, public_tables, synthetic
-
-import reducts
 
 TALL = "letter magic page_blocks penbased shuttle twonorm wall_robot waveform waveform40 wine_quality"
 RADII = (0.05, 0.1, 0.2)

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from public import index, load
-
 import reducts
+from public import index, load
 
 
 def test_every_reference_case(shared):

@@ -5,10 +5,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from scipy import sparse
-
 import reducts
 from reducts.io import read_table
+from scipy import sparse
 
 
 def chosen(X, y, method="fgs", **options):

@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import reducts
 from public import load
+from reducts.sklearn import RoughSelector
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-
-import reducts
-from reducts.sklearn import RoughSelector
 
 seeds = pytest.mark.parametrize("seed", range(5))
 

@@ -8,7 +8,6 @@ import sys
 
 import numpy as np
 import pytest
-
 import reducts
 from reducts._catalogue import METHODS, OPTIONS
 from reducts.sklearn import RoughSelector

@@ -10,11 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import reducts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-
-import reducts
 from reducts._catalogue import MEASURES, METHODS
 from reducts.sklearn import IntervalKNN, IntervalPNN
 
@@ -85,9 +84,9 @@ def test_what_cannot_fit_is_refused_with_its_size():
         X, y = np.broadcast_to(column, (200_000, 1000)), np.arange(200_000) % 2
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
-        for call in (lambda: reducts.reduce(X, y, "fgs", n_jobs=2), lambda: reducts.neighborhoods(column, n_jobs=2)):
+        for call, arguments in [(reducts.reduce, (X, y, "fgs")), (reducts.neighborhoods, (column,))]:
             try:
-                call()
+                call(*arguments, n_jobs=2)
             except MemoryError as error:
                 print(error)
     """)

@@ -1,15 +1,14 @@
 import numpy as np
 import polars as pl
 import pytest
+import reducts
+from reducts.sklearn import IntervalKNN, IntervalPNN, RoughSelector
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
-
-import reducts
-from reducts.sklearn import IntervalKNN, IntervalPNN, RoughSelector
 
 
 @pytest.mark.filterwarnings("ignore::reducts.ReductsWarning")

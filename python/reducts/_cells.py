@@ -79,9 +79,9 @@ def from_levels(codes: Floats, levels: Sequence[Any], name: str) -> Cells:
         return Cells(expand(found)) if measured or not spelled else Cells(codes, levels)
     if found:
         is_word = expand([number is None for number in parsed])
-        words, known = np.nansum(is_word), np.count_nonzero(is_word == is_word)
+        words, known = int(np.nansum(is_word)), int(np.count_nonzero(is_word == is_word))
         few_kinds = len(levels) - len(found) <= max(1, STRAY_SHARE * len(found))
-        if few_kinds and (measured or words <= max(STRAY_SHARE * known, known > 2)):
+        if few_kinds and (measured or words <= max(STRAY_SHARE * known, float(known > 2))):
             row = int(np.flatnonzero(is_word == 1)[0])
             raise ValueError(
                 f"column '{name}' holds numbers, but row {row} has {levels[int(codes[row])]!r}; correct it, "

@@ -1,4 +1,4 @@
-"""Data frames: pandas directly, for its intervals and its speed on wide tables, and the rest through narwhals."""
+"""Data frames: pandas directly, for its intervals and its speed when wide, and the rest through narwhals."""
 
 import sys
 from collections.abc import Callable, Collection, Sequence
@@ -30,6 +30,7 @@ def _wrap(data: Any) -> Any:
 
 def column_names(data: Any) -> list[str] | None:
     """The names of a frame's columns, or None if `data` is no frame."""
+    names: list[str] | None
     if is_pandas(data):
         names = list(map(str, data.columns.tolist()))
     else:

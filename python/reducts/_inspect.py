@@ -64,8 +64,8 @@ def approximations(X: Any, y: Any, features: Columns = None, **options: Any) -> 
     job = Job(X, y, options)
     (codes, lower, upper, graded), dropped_rows = _ask(job, _core.approximations, features)
     assert job.labels is not None
-    ends = (lower, upper) if graded else (lower > 0, upper > 0)
-    return Approximations(*ends, ends[0].max(axis=1), job.labels.labels_of(codes), dropped_rows)
+    inner, outer = (lower, upper) if graded else (lower > 0, upper > 0)
+    return Approximations(inner, outer, inner.max(axis=1), job.labels.labels_of(codes), dropped_rows)
 
 
 def neighborhoods(X: Any, features: Columns = None, **options: Any) -> Neighborhoods:
@@ -80,7 +80,7 @@ def isotonic(
     """The monotone sequence nearest to `values` in weighted squared error."""
 
     def vector(name: str, given: ArrayLike) -> NDArray[np.float64]:
-        array = np.require(given, float, "AC")
+        array = np.require(given, float, ["A", "C"])
         if array.ndim != 1:
             raise ValueError(f"{name} must be one-dimensional, but has shape {array.shape}")
         return array

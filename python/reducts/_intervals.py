@@ -36,6 +36,6 @@ def interval_ends(job: Job, half_widths: Floats) -> tuple[Floats, Floats]:
             job.values[:, job.intervals],
             job.upper[:, job.intervals],
         )
-    for column in np.flatnonzero((np.isinf(lower) | np.isinf(upper)).any(axis=0)):
+    for column in np.flatnonzero((np.isinf(lower) | np.isinf(upper)).any(axis=0)).tolist():
         raise ValueError(f"column '{job.source.name(column)}' gives intervals with infinite ends; rescale it")
     return lower, upper

@@ -68,9 +68,8 @@ class Reduct:
         self.timing = Timing(**record["timing"])
         self.fit: Fit | None = None
         if fit := record["fit"]:
-            self.fit = Fit(
-                **{key: value if key == "rising" else np.array(value) for key, value in fit.items()}
-            )
+            arrays: dict[str, Any] = {key: np.array(value) for key, value in fit.items()}
+            self.fit = Fit(**arrays | {"rising": fit["rising"]})
         self._version: str = record.get("version", VERSION)
         self._n_columns: int = record["n_columns"]
         self._columns: list[str] | None = record["columns"]

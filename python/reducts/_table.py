@@ -31,7 +31,7 @@ def as_array(data: Any, what: str) -> NDArray[Any]:
             )
         return data.toarray()
     if hasattr(data, "filled") and isinstance(data, np.ma.MaskedArray):
-        return np.asarray(data.astype(float if data.dtype.kind in "fiu" else object).filled(np.nan))
+        return np.asarray(np.ma.filled(data.astype(float if data.dtype.kind in "fiu" else object), np.nan))
     try:
         array = np.asarray(data)
     except ValueError:
@@ -64,10 +64,8 @@ class Source:
 
     def positions(self, columns: Any, option: str) -> list[int]:
         """The positions of one column or several, given by name, by position or as a mask."""
-        several = (
-            isinstance(columns, Iterable) and not isinstance(columns, str) and getattr(columns, "ndim", 1)
-        )
-        items = list(columns) if several else [columns]
+        several = isinstance(columns, Iterable) and not isinstance(columns, str)
+        items = list(columns) if several and getattr(columns, "shape", None) != () else [columns]
         if len(items) == self.n_columns and all(isinstance(item, bool | np.bool_) for item in items):
             return [at for at, wanted in enumerate(items) if wanted]
         named = any(isinstance(item, str) for item in items)

@@ -64,8 +64,8 @@ def _copied_columns(names: list[str], values: Floats, source: Source) -> list[in
     for name, column in zip(names, values.T, strict=True):
         if name in (source.names or ()):
             positions = source.positions(name, "y")
-            ((_, own),) = _frames.series_of(source.take(positions)) or ()
-            copies += positions if np.array_equal(_encode(own)[0], column) else []
+            for _, own in _frames.series_of(source.take(positions)) or ():
+                copies += positions if np.array_equal(_encode(own)[0], column) else []
     return copies
 
 

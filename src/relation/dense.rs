@@ -156,18 +156,20 @@ impl Scan<'_> {
                 let distances = distances.only(simd, index.filled(far));
                 let line = &mut lines[used];
                 distances.store(&mut line.distances);
-                (line.lane, line.same) =
-                    (lane, lanes_of(simd, &index.classes[far], index.classes[near][lane]));
-                for half in 0..2 {
-                    let same = mask32x16::from_bitmask(simd, u64::from(line.same >> (16 * half) & 0xffff));
-                    let weights = same.select(u32x16::splat(simd, ANY + SAME), u32x16::splat(simd, ANY));
-                    weights.store_slice(&mut line.weights[16 * half..][..16]);
-                }
+                line.lane = lane;
                 used += usize::from(distances.within(maybe) != 0);
                 farthest = farthest.max(distances.0[0].max(distances.0[1]));
             }
             if used == 0 {
                 continue;
+            }
+            for line in &mut lines[..used] {
+                line.same = lanes_of(simd, &index.classes[far], index.classes[near][line.lane]);
+                for half in 0..2 {
+                    let same = mask32x16::from_bitmask(simd, u64::from(line.same >> (16 * half) & 0xffff));
+                    let weights = same.select(u32x16::splat(simd, ANY + SAME), u32x16::splat(simd, ANY));
+                    weights.store_slice(&mut line.weights[16 * half..][..16]);
+                }
             }
             let (lines, count) = (&lines[..used], self.candidates.count());
             // Where a candidate varies little, as skewed columns do, it keeps every pair.

@@ -1,8 +1,8 @@
 //! While the chosen features only split the rows into groups of equals, as in classical rough sets,
 //! a candidate is scored by a sweep inside each group, in near-linear time.
 
+use super::centres::Centres;
 use super::difference::Space;
-use super::frontier::Centres;
 use super::sweep::Sweep;
 use super::tally::{Tally, Totals};
 use crate::error::Result;
@@ -33,6 +33,9 @@ impl Groups {
 
     /// The groups after adding `features`, without those of one class if such rows settle.
     pub fn split(&self, space: &Space, features: &[usize], settles: bool) -> Result<Self> {
+        if features.is_empty() {
+            return Ok(self.clone());
+        }
         let table = space.table;
         let cells =
             |key: u64| features.iter().map(move |&feature| table.values(key as u32)[feature].to_bits());
@@ -84,6 +87,7 @@ impl Groups {
             for (at, &candidate) in candidates.iter().enumerate() {
                 let sums = totals.of_mut(at);
                 for &rows in &groups {
+                    space.run.check()?;
                     let sweep = Sweep::new(table.column(candidate, rows), rows, &table.classes);
                     sweep.visit(space.radius, tally.need(), &mut inside, |hood| {
                         if centres.hold(table, hood.row) {

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask32x8, u32x8};
 
 use super::band::Rounding;
-use super::difference::{Rule, Space, vectorised};
-use super::frontier::Centres;
+use super::centres::Centres;
+use super::difference::{Norm, Rule, Space, vectorised};
 use super::index::{Index, Walk, Wanted};
 use super::tally::{Counter, Hood, Need, Tally, Totals, WINDOW};
 use super::tiles::{LEAF, bits};
@@ -116,7 +116,7 @@ impl Lists {
 
     /// These lists, with each distance replaced by `grown(centre, neighbour, distance)`.
     #[inline(always)]
-    pub fn regrown(&self, space: &Space, settles: bool, mut grown: impl FnMut(u32, u32, f64) -> f64) -> Self {
+    fn regrown(&self, space: &Space, settles: bool, mut grown: impl FnMut(u32, u32, f64) -> f64) -> Self {
         let mut lists =
             Self { centres: Vec::with_capacity(self.centres.len()), neighbours: self.neighbours.clone() };
         let limit = space.limit();
@@ -142,6 +142,27 @@ impl Lists {
                 .regrown(space, settles, |a, b, so_far| space.extend_by(Rule::USUAL, so_far, a, b, &[one])),
             _ => self.regrown(space, settles, |a, b, so_far| space.extend(so_far, a, b, features)),
         }
+    }
+
+    /// These lists after each pair has taken the `count` of `allowed` that part it most.
+    pub fn with_best(&self, space: &Space, settles: bool, allowed: &[usize], count: usize) -> Self {
+        let (mut terms, limit) = (Vec::new(), space.limit());
+        let add = |distance: f64, term: f64| {
+            if space.norm == Norm::Largest { distance.max(term) } else { distance + term }
+        };
+        self.regrown(space, settles, |a, b, distance| {
+            terms.clear();
+            for feature in allowed.chunks(1) {
+                let term = space.extend(0.0, a, b, feature);
+                if add(distance, term) > limit {
+                    return f64::INFINITY;
+                }
+                terms.push(term);
+            }
+            terms.select_nth_unstable_by(count, |a, b| b.total_cmp(a));
+            // The excess covers the rounding of another order of addition.
+            terms[..count].iter().copied().fold(distance, add) * (1.0 + 1e-13)
+        })
     }
 
     /// Adds the wanted centres to `totals`, for ascending `candidates` from one window.

@@ -5,6 +5,7 @@
 //! on distance growing as features are added, never on the triangle inequality.
 
 mod band;
+mod centres;
 mod dense;
 mod difference;
 mod frontier;
@@ -13,6 +14,7 @@ mod index;
 mod lists;
 mod nearest;
 mod order;
+mod pairs;
 mod rows;
 mod scan;
 mod sweep;
@@ -20,9 +22,11 @@ mod tally;
 mod tiles;
 mod unlike;
 
+pub(crate) use centres::{BATCHES, Centres};
 pub use difference::Metric;
 pub(crate) use difference::{Norm, Space};
-pub(crate) use frontier::{BATCHES, Centres, Frontier, Order};
+pub(crate) use frontier::Frontier;
+pub(crate) use pairs::Order;
 pub(crate) use rows::{distances_between, nearest_by_class, neighbours_of_rows, pairs_within};
 pub(crate) use sweep::single_features;
 pub(crate) use tally::{Hood, Need, Sum, Tally, Totals, add_sums};

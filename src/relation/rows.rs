@@ -110,17 +110,20 @@ pub fn pairs_within(space: Space, radii: &[f64]) -> Result<Vec<u64>> {
         // Pairs with later leaves are met once and counted twice.
         walk.skip_leaves_before(leaf);
         vectorised!(space, |simd, rule| {
-            for &position in positions {
+            for &position in positions.iter().take_while(|_| space.run.check().is_ok()) {
                 walk.start(simd, rule, position as usize, Wanted::All, widest);
                 while let Some(hit) = walk.next(simd, rule) {
-                    for (pairs, scan) in pairs.iter_mut().zip(&scans) {
+                    let least = hit.distances.least();
+                    for (pairs, scan) in
+                        pairs.iter_mut().zip(&scans).filter(|(_, scan)| least <= scan.band.maybe)
+                    {
                         let lanes = scan.neighbours(index.rows[position as usize], &hit, hit.distances, 0);
                         *pairs += u64::from(lanes.count_ones()) << u32::from(hit.leaf != leaf);
                     }
                 }
             }
         });
-        Ok(pairs)
+        space.run.check().map(|()| pairs)
     })?;
     Ok((0..radii.len()).map(|at| parts.iter().map(|pairs| pairs[at]).sum()).collect())
 }

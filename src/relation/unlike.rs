@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::centres::Centres;
 use super::difference::{Norm, Space};
-use super::frontier::{Centres, Frontier};
+use super::frontier::Frontier;
 use super::tally::{Need, Tally};
 use crate::error::Result;
+use crate::run::Run;
 use crate::table::{columns_per_task, sorted};
 
 /// The unlikeness to `pivot` of each of `candidates`, which ascend, in ordered pairs.
@@ -25,10 +27,11 @@ pub fn unlikeness(space: Space, pivot: usize, candidates: &[usize], sizes: &impl
     }
     let pivot = Ranks::new(&space, pivot, &rows);
     let parts = space.run.map(candidates.chunks(columns_per_task(rows.len())), |candidates| {
-        let ranks = candidates.iter().map(|&candidate| Ranks::new(&space, candidate, &rows));
-        Ok(ranks
-            .map(|ranks| (pivot.pairs() + ranks.pairs() - 2 * pivot.pairs_with(&ranks)) as f64)
-            .collect::<Vec<_>>())
+        let unlikeness = |&candidate: &usize| {
+            let ranks = Ranks::new(&space, candidate, &rows);
+            Ok((pivot.pairs() + ranks.pairs() - 2 * pivot.pairs_with(space.run, &ranks)?) as f64)
+        };
+        candidates.iter().map(unlikeness).collect::<Result<Vec<_>>>()
     })?;
     Ok(parts.concat())
 }
@@ -89,13 +92,14 @@ impl Ranks {
 
     /// The pairs that are neighbours under both: a window slides along this feature, and a
     /// Fenwick tree counts its rows by their rank on the other.
-    fn pairs_with(&self, other: &Self) -> u64 {
+    fn pairs_with(&self, run: &Run, other: &Self) -> Result<u64> {
         let gap = other.below.len() as u32 - 1;
         let mut inside = Fenwick(vec![0; gap as usize + 2]);
         self.missing.iter().for_each(|&row| inside.add(other.rank[row as usize], 1));
         let mut pairs: u64 = self.missing.iter().map(|&row| other.neighbours(row)).sum();
         let mut window = 0..0;
         for &row in &self.known {
+            run.check()?;
             let next = self.window(row);
             self.known[window.end..next.end].iter().for_each(|&row| inside.add(other.rank[row as usize], 1));
             self.known[window.start..next.start]
@@ -106,7 +110,7 @@ impl Ranks {
             let gaps = if other.missing.is_empty() { 0 } else { inside.below(gap + 1) - inside.below(gap) };
             pairs += (inside.below(reach.end) - inside.below(reach.start) + gaps) as u64;
         }
-        pairs
+        Ok(pairs)
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Timing {
     pub threads: usize,
 }
 
-/// Seconds since the last report, by phase.
+/// Seconds by phase, since the timing was last taken.
 struct Clock {
     phase: &'static str,
     since: Instant,
@@ -137,6 +137,7 @@ impl<'a> Run<'a> {
         if self.cancelled.load(Relaxed) {
             Err(Error::Cancelled)
         } else if self.timed_out.load(Relaxed) && self.micros() >= self.deadline.load(Relaxed) {
+            // A sweep moves the deadline, so the flag alone may be stale.
             Err(Error::TimedOut)
         } else {
             Ok(())

@@ -76,8 +76,9 @@ impl<'a> Problem<'a> {
     }
 
     /// The same problem at another radius, to advise this one.
-    pub fn at_radius(&self, radius: f64) -> Result<Self> {
-        Self::among(self.work, self.rows.clone(), radius, self.entropies, self.trail)
+    pub fn at_radius(&self, radius: f64, singles: &'a Singles) -> Result<Self> {
+        let problem = Self::among(self.work, self.rows.clone(), radius, self.entropies, self.trail)?;
+        Ok(Self { singles: singles.totals.as_ref(), ..problem })
     }
 
     /// The same problem on some of the rows, unless none of them is to be judged.

@@ -3,7 +3,8 @@
 use super::problem::{Found, Problem};
 use super::subset::Subset;
 use super::trail::Action;
-use super::voting::{ballot, elect, is_decided};
+use super::voting::{ballot, elect, sure_winner};
+use super::workspace::Singles;
 use crate::error::{Error, Result, ensure};
 use crate::measure::Measure;
 use crate::tie;
@@ -18,7 +19,8 @@ pub fn mgar(problem: &Problem) -> Result<Found> {
     let spread = || [0.5, 0.75, 1.0, 1.25, 1.5].map(|share| share * radius).to_vec();
     let mut radii = problem.settings.options.radii.clone().unwrap_or_else(spread);
     radii.sort_by(f64::total_cmp);
-    let levels = variants(problem, &radii)?;
+    let singles = singles_at(problem, &radii)?;
+    let levels = variants(problem, &radii, &singles)?;
     let mut subsets = levels.iter().map(|level| Subset::of(level, &[])).collect::<Result<Vec<_>>>()?;
     let (empty, last) = (mean(levels.iter().map(|level| Ok(level.empty_loss(scope))))?, levels.len() - 1);
     let full = || mean(levels.iter().map(|level| level.full_loss(scope)));
@@ -71,7 +73,9 @@ pub fn mgar(problem: &Problem) -> Result<Found> {
 
 /// The radii whose granularity is nearest the base radius's vote for each feature.
 pub fn dgar(problem: &Problem) -> Result<Found> {
-    let voters = variants(problem, &radii_of_like_granularity(problem)?)?;
+    let radii = radii_of_like_granularity(problem)?;
+    let singles = singles_at(problem, &radii)?;
+    let voters = variants(problem, &radii, &singles)?;
     let mut subset = problem.start()?;
     let voters = voters.iter().map(|voter| Subset::of(voter, subset.features()));
     let mut voters = voters.collect::<Result<Vec<_>>>()?;
@@ -79,7 +83,7 @@ pub fn dgar(problem: &Problem) -> Result<Found> {
         let mut ballots = Vec::new();
         let count = voters.len();
         for (asked, voter) in voters.iter_mut().enumerate() {
-            if is_decided(&ballots, count - asked) {
+            if sure_winner(&ballots, count - asked).is_some() {
                 break;
             }
             let scores = voter.score_candidates()?;
@@ -106,14 +110,18 @@ fn radii_of_like_granularity(problem: &Problem) -> Result<Vec<f64>> {
     Ok(order[..VOTERS].iter().map(|&at| radii[at]).collect())
 }
 
-fn variants<'a>(problem: &Problem<'a>, radii: &[f64]) -> Result<Vec<Problem<'a>>> {
+fn singles_at(problem: &Problem, radii: &[f64]) -> Result<Vec<Singles>> {
     let (method, measure) = (problem.settings.method.name, problem.settings.measure);
     ensure!(
         measure != Measure::Fuzzy && !measure.takes_theta(),
         "{method} varies the radius, and measure '{}' has none",
         measure.name()
     );
-    radii.iter().map(|&radius| problem.at_radius(radius)).collect()
+    problem.work.singles(radii)
+}
+
+fn variants<'a>(problem: &Problem<'a>, radii: &[f64], singles: &'a [Singles]) -> Result<Vec<Problem<'a>>> {
+    radii.iter().zip(singles).map(|(&radius, singles)| problem.at_radius(radius, singles)).collect()
 }
 
 fn mean(losses: impl ExactSizeIterator<Item = Result<f64>>) -> Result<f64> {

@@ -106,7 +106,7 @@ impl<'a> Subset<'a> {
     }
 
     /// A loss that no `count` more of `allowed` can get below, for a monotone measure.
-    pub fn best_case(&mut self, allowed: &[usize], count: usize) -> Result<f64> {
+    pub fn best_case(&self, allowed: &[usize], count: usize) -> Result<f64> {
         let totals = self.frontier.best_case(allowed, count, self.centres(), &self.problem.scorer)?;
         Ok(self.problem.loss_of(totals.of(0), self.focus, self.features().len() + count))
     }

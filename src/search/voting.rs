@@ -35,11 +35,11 @@ fn votes(ballots: &[usize], candidate: usize) -> usize {
     ballots.iter().filter(|&&ballot| ballot == candidate).count()
 }
 
-/// Whether `remaining` more ballots could no longer change the winner.
-pub fn is_decided(ballots: &[usize], remaining: usize) -> bool {
-    let Some(&leader) = ballots.iter().max_by_key(|&&ballot| votes(ballots, ballot)) else { return false };
-    let rivals = ballots.iter().filter(|&&ballot| ballot != leader);
-    votes(ballots, leader) > remaining + rivals.map(|&rival| votes(ballots, rival)).max().unwrap_or(0)
+/// The candidate that wins however `remaining` more ballots are cast.
+pub fn sure_winner(ballots: &[usize], remaining: usize) -> Option<usize> {
+    let leader = *ballots.iter().max_by_key(|&&ballot| votes(ballots, ballot))?;
+    let rivals = ballots.iter().filter(|&&ballot| ballot != leader).map(|&rival| votes(ballots, rival));
+    (votes(ballots, leader) > remaining + rivals.max().unwrap_or(0)).then_some(leader)
 }
 
 /// The most voted candidate. Equal votes, or none, go to the lowest loss.

@@ -137,11 +137,11 @@ impl<'a> Naive<'a> {
             Measure::KnowledgeChange => {
                 let sizes =
                     self.approximation_sizes(features).into_iter().zip(self.approximation_sizes(&self.all));
-                let change = |(&class, ((l, u), (full_l, full_u))): (&usize, ((f64, f64), (f64, f64)))| {
+                let changes = self.classes.iter().zip(sizes).map(|(&class, ((l, u), (full_l, full_u)))| {
                     let lost = if full_l == 0.0 { 0.0 } else { 1.0 - l / full_l };
                     self.size(class) as f64 / n * (lost + 1.0 - full_u / u) / 2.0
-                };
-                self.classes.iter().zip(sizes).map(change).sum()
+                });
+                changes.sum()
             }
             Measure::Fuzzy => {
                 1.0 - mean(&|i| others(i).map(|j| self.distance(features, i, j)).fold(1.0, f64::min))

@@ -49,7 +49,7 @@ class RoughSelector(SelectorMixin, BaseEstimator):
         progress: bool | None = None,
     ) -> None:
         # scikit-learn wants each parameter spelled out, and stored under its own name.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: Any = None) -> "RoughSelector":
         X, options = validated(self, X, reset=True, least_rows=2), self.get_params(deep=False)

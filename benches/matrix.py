@@ -1,7 +1,7 @@
 """Every method, measure and kind of column, through every interface. The worst cases come first.
 
-Each case is timed against the nearest plain one: a search against `fgs` on its measure, a measure against `entropy`,
-a kind of column against numbers, and an interface against the time inside Rust.
+Each case is timed against the nearest plain one: a search against `fgs` on its measure, a measure against
+`entropy`, a kind of column against numbers, and an interface against the time inside Rust.
 """
 
 import subprocess
@@ -13,14 +13,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import arguments, best_time, public_tables, synthetic
-
 import reducts
+from common import arguments, best_time, public_tables, synthetic
 from reducts._catalogue import MEASURES, METHODS
 from reducts.sklearn import RoughSelector
 
 # A case that runs this long is cut off, and marked.
-TIMEOUT = 10
+TIMEOUT = 5
 RADII = np.linspace(0.02, 0.4, 20)
 
 

@@ -1,0 +1,27 @@
+//! Choosing the rows to judge.
+
+use crate::table::Table;
+
+/// Rows fall into this many interleaved batches, so that a caller can stop after some.
+pub const BATCHES: usize = 16;
+
+/// The rows whose neighbourhoods are wanted. Their neighbours come from all rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Centres {
+    pub class: Option<u32>,
+    /// A bit for each batch to leave out.
+    pub skipped_batches: u32,
+}
+
+impl Centres {
+    #[inline(always)]
+    pub fn batch_of(row: u32) -> usize {
+        row as usize % BATCHES
+    }
+
+    #[inline(always)]
+    pub fn hold(self, table: &Table, row: u32) -> bool {
+        self.skipped_batches >> Self::batch_of(row) & 1 == 0
+            && self.class.is_none_or(|class| table.class(row) == class)
+    }
+}
