@@ -1,7 +1,10 @@
 """Formats whose columns come with types: Parquet, MATLAB and svmlight."""
 
 import io
+import pickle
 import re
+import subprocess
+import sys
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,13 @@ import pandas as pd
 
 from ._cells import LABEL_NAMES, Cells, check_sparse_size, reading
 from ._numbers import is_whole
+
+LOAD_MATLAB = """
+import sys
+sys.path[:] = sys.argv[1:]
+import io, pickle, scipy.io
+pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer)
+"""
 
 
 def read_parquet(raw: bytes) -> Cells:
@@ -25,12 +35,10 @@ def read_parquet(raw: bytes) -> Cells:
 
 
 def read_matlab(raw: bytes) -> Cells:
-    from scipy.io import loadmat
-
     if raw.startswith(b"MATLAB 7.3"):
         raise ValueError("MATLAB 7.3 files are not supported; save the variables with save(..., '-v7')")
     with reading("a MATLAB file"):
-        variables = {name: value for name, value in loadmat(io.BytesIO(raw)).items() if name[:2] != "__"}
+        variables = {name: value for name, value in load_matlab_apart(raw).items() if name[:2] != "__"}
     numeric = [name for name, value in variables.items() if value.dtype.kind in "biuf" and value.ndim == 2]
     if not numeric:
         raise ValueError(f"the file holds no matrix of real numbers, only {list(variables)}")
@@ -51,6 +59,14 @@ def read_matlab(raw: bytes) -> Cells:
     y = np.char.strip(y) if y.dtype.kind == "U" else y
     y = np.atleast_2d(y.T if len(y) == rows else y)
     return with_labels(matrix, {labels[0] + (str(k) if len(y) > 1 else ""): row for k, row in enumerate(y)})
+
+
+def load_matlab_apart(raw: bytes) -> dict[str, Any]:
+    """SciPy's reader can crash on a corrupt file, so it gets a process of its own."""
+    done = subprocess.run([sys.executable, "-c", LOAD_MATLAB, *sys.path], input=raw, capture_output=True)
+    if done.returncode:
+        raise ValueError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it is corrupt")
+    return pickle.loads(done.stdout)
 
 
 def read_svmlight(text: bytes) -> Cells:
