@@ -255,3 +255,16 @@ impl Scan<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gains_outgrow_sixteen_bits() {
+        let (mut gains, mut counts) = (Gains::default(), [[0; LEAF]]);
+        (0..5000).for_each(|_| gains.add(&[Packed([32 * ANY + 31 * SAME; LEAF])]));
+        gains.add_to(&mut counts);
+        assert_eq!(counts[0][3], 160_000 | 155_000 << 32);
+    }
+}
