@@ -88,3 +88,12 @@ def test_madelon(shared):
     train, test, labels, truth = train_test_split(*load(shared, "madelon"), random_state=0)
     model = make_pipeline(RoughSelector(), StandardScaler(), KNeighborsClassifier(5)).fit(train, labels)
     assert model.score(test, truth) >= 0.85
+
+
+@seeds
+def test_a_wide_table_brings_no_crowd_of_lucky_columns(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(100, 2000))
+    reduct = reducts.reduce(X, X[:, 5] + 0.5 * random.normal(size=100) > 0)
+    assert reduct.features[0] == 5
+    assert len(reduct.features) <= 6

@@ -24,9 +24,6 @@ const PATIENCE: usize = 4;
 /// The skill that a feature must add to be worth keeping: a little in any case, and more in a narrow table.
 const COST: f64 = 0.001;
 const COST_OF_ALL: f64 = 0.05;
-/// The share of a feature's bonus that counts toward its cost. With few rows skill saturates early,
-/// while further relevant features still help a model.
-const CREDIT: f64 = 0.3;
 /// In larger subsets no one swap matters.
 const MOST_SWAPPED: usize = 32;
 
@@ -102,7 +99,7 @@ fn forward(
         }
         let Some(feature) = planned.pop() else { break };
         let score = pool.score_of(&chosen, feature)?;
-        costs += COST + COST_OF_ALL / width as f64 - CREDIT * pool.bonus_of(feature);
+        costs += COST + COST_OF_ALL / width as f64 + pool.surcharge(feature, score.skill);
         pool.take(feature)?;
         path.push((feature, score));
         trail.record(Action::Add, feature, Some(score.skill));

@@ -16,6 +16,10 @@ const PAIRS_TRIED: usize = 6;
 /// A squared correlation above this makes a copy.
 const COPY: f64 = 0.995;
 const RELEVANCE: f64 = 0.55;
+const DISCOUNT: f64 = 0.3;
+const LUCK: f64 = 2.0;
+/// Among this few candidates, luck gains no more than any feature costs.
+const FEW_CHOICES: f64 = 40.0;
 /// About how far below zero a useless feature's skill lies, since a few neighbours are a noisy guide.
 const OWN_SKILL_BIAS: f64 = 0.05;
 /// The gain that a swap must show, times the root of the rows.
@@ -26,6 +30,8 @@ struct Candidate {
     direction: Direction,
     /// Its skill on its own.
     alone: f64,
+    /// Whether it goes with the target on its own, beyond chance.
+    relevant: bool,
     /// Its highest squared correlation with a chosen feature.
     overlap: f64,
     /// With the chosen features, if it has been scored since the last was taken.
@@ -82,19 +88,29 @@ impl<'a> Pool<'a> {
                 pairs.push([features[a], features[b]]);
             }
         }
-        let candidate = |((feature, direction), score): ((usize, Direction), Score)| Candidate {
-            feature,
+        // How far a squared correlation's chi-squared statistic is above that of the best by chance.
+        let excess = |correlation: f64| {
+            -(rows as f64 - 2.5) * (1.0 - correlation).max(1e-12).ln()
+                - 2.0 * ((screened.len() * squares.len()) as f64).ln()
+        };
+        let chance = 2.0 * (screened.len() as f64).ln();
+        let by_correlation: Vec<f64> = features.iter().map(|&feature| excess(screened[feature].1)).collect();
+        let by_neighbours: Vec<f64> =
+            alone.iter().map(|score| score.evidence.max(0.0).powi(2) - chance).collect();
+        let [correlation_bar, neighbours_bar] =
+            [&by_correlation, &by_neighbours].map(|excesses| discovery_bar(excesses));
+        let candidate = |(at, direction): (usize, Direction)| Candidate {
+            feature: features[at],
 
             direction,
-            alone: score.skill,
+            alone: alone[at].skill,
+            relevant: by_correlation[at] >= correlation_bar || by_neighbours[at] >= neighbours_bar,
             overlap: 0.0,
-            score: Some(score),
+            score: Some(alone[at]),
         };
-        let candidates = features.into_iter().zip(directions).zip(alone).map(candidate).collect();
-        let strongest = screened.iter().map(|&(_, strongest)| strongest).fold(0.0, f64::max);
-        // A chi-squared statistic, against about the 1% level for the best of so many tests.
-        let statistic = -(rows as f64 - 2.5) * (1.0 - strongest).max(1e-12).ln();
-        let correlates = statistic > 2.0 * ((screened.len() * squares.len()) as f64).ln() + 5.0;
+        let candidates = directions.into_iter().enumerate().map(candidate).collect();
+        // About the 1% level.
+        let correlates = screened.iter().any(|&(_, strongest)| excess(strongest) > 5.0);
         Ok(Self { run, sample, predictor, candidates, taken: Vec::new(), pairs, least, correlates })
     }
 
@@ -114,8 +130,16 @@ impl<'a> Pool<'a> {
         RELEVANCE * doubt * (candidate.alone + OWN_SKILL_BIAS) * (1.0 - candidate.overlap)
     }
 
-    pub fn bonus_of(&self, feature: usize) -> f64 {
-        self.bonus(&self.candidates[self.position(feature)])
+    /// What to add to the cost of a feature that brings the skill to `skill`. With few rows skill soon
+    /// saturates while relevant features still help a model, so those earn a discount. Any other must
+    /// beat what the luckiest of so many useless ones would have gained.
+    pub fn surcharge(&self, feature: usize, skill: f64) -> f64 {
+        let candidate = &self.candidates[self.position(feature)];
+        if candidate.relevant {
+            return -DISCOUNT * self.bonus(candidate);
+        }
+        let choices = (self.sample.features.len() as f64 / FEW_CHOICES).ln().max(0.0);
+        LUCK * choices / self.sample.n_rows() as f64 * (1.0 - skill).clamp(0.25, 1.0)
     }
 
     fn position(&self, feature: usize) -> usize {
@@ -216,4 +240,13 @@ impl<'a> Pool<'a> {
         self.put_back([feature].into_iter());
         Ok(Some(found))
     }
+}
+
+/// The least of `excesses` that counts as a discovery, after Benjamini and Hochberg: the more features
+/// stand out, the less each has to. About one discovery in ten is false.
+fn discovery_bar(excesses: &[f64]) -> f64 {
+    let mut sorted = excesses.to_vec();
+    sorted.sort_unstable_by(|a, b| b.total_cmp(a));
+    let found = (1..).zip(sorted).filter(|&(rank, excess)| excess > 2.0 - 2.0 * f64::from(rank).ln());
+    found.last().map_or(f64::INFINITY, |(_, excess)| excess)
 }
