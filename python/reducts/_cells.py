@@ -3,7 +3,7 @@
 import datetime
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,11 @@ def factorize(values: NDArray[Any], what: str) -> tuple[Floats, list[Any]]:
     return np.fromiter(map(codes.__getitem__, items), float, len(items)), levels
 
 
+def recode(codes: Floats, per_level: Iterable[Any]) -> Floats:
+    """Each code's entry in `per_level`; missing values stay missing."""
+    return np.array([*per_level, math.nan], float)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
 def from_array(values: NDArray[Any], name: str, categorical: bool) -> Cells:
     kind = values.dtype.kind
     if kind == "c":
@@ -58,15 +63,11 @@ def from_array(values: NDArray[Any], name: str, categorical: bool) -> Cells:
 
 def from_levels(codes: Floats, levels: Sequence[Any], name: str) -> Cells:
     """Decides whether the objects or text behind `codes` are numbers, intervals or categories."""
-
-    def expand(per_level: Sequence[float]) -> Floats:
-        return np.array([*per_level, math.nan], float)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
-
     if levels and all(hasattr(level, "left") and hasattr(level, "right") for level in levels):
         lower, upper = (
             [_number(getattr(level, end)) or 0.0 for level in levels] for end in ("left", "right")
         )
-        return Cells(expand(lower), upper=expand(upper))
+        return Cells(recode(codes, lower), upper=recode(codes, upper))
     if all(isinstance(level, bool | np.bool_) for level in levels):
         return Cells(codes, levels)
     parsed = [_number(level) for level in levels]
@@ -76,9 +77,9 @@ def from_levels(codes: Floats, levels: Sequence[Any], name: str) -> Cells:
     )
     if len(found) == len(levels):
         spelled = any(isinstance(level, str | bytes) for level in levels)
-        return Cells(expand(found)) if measured or not spelled else Cells(codes, levels)
+        return Cells(recode(codes, found)) if measured or not spelled else Cells(codes, levels)
     if found:
-        is_word = expand([number is None for number in parsed])
+        is_word = recode(codes, [number is None for number in parsed])
         words, known = int(np.nansum(is_word)), int(np.count_nonzero(is_word == is_word))
         few_kinds = len(levels) - len(found) <= max(1, STRAY_SHARE * len(found))
         if few_kinds and (measured or words <= max(STRAY_SHARE * known, float(known > 2))):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _frames
-from ._cells import Floats, factorize
+from ._cells import Floats, factorize, recode
 from ._table import Source, as_array
 
 # Larger whole numbers can merge as floats.
@@ -104,12 +104,11 @@ def _encode(labels: NDArray[Any]) -> tuple[Floats, list[Any] | None]:
         if kind in "fb" or not len(values) or abs(values).max() < LARGEST_EXACT:
             return values, None
     codes, levels = factorize(labels, "y")
-    lookup = np.nan_to_num(codes, nan=-1).astype(np.intp)
     if all(isinstance(level, numbers.Number) and abs(level) < LARGEST_EXACT for level in levels):  # type: ignore[arg-type]
-        return np.array([*levels, np.nan], float)[lookup], None
+        return recode(codes, levels), None
     try:
         ordered = sorted(levels)
     except TypeError:
         ordered = sorted(levels, key=repr)
     rank = {level: float(at) for at, level in enumerate(ordered)}
-    return np.array([*map(rank.get, levels), np.nan])[lookup], ordered
+    return recode(codes, map(rank.get, levels)), ordered

@@ -13,7 +13,7 @@ use self::pool::Pool;
 use self::sample::Sample;
 use crate::error::Result;
 use crate::run::Run;
-use crate::search::{Action, Stopped, Trail};
+use crate::search::{Action, Stopped, Trail, without};
 use crate::settings::Settings;
 use crate::table::{Dataset, Survey, Target};
 
@@ -66,8 +66,7 @@ pub fn select(
         pool.put_back(path[best_size..].iter().map(|&(feature, _)| feature));
         // An early pick may have a better stand-in now that its company is known.
         for &(feature, _) in path[..best_size - 1].iter().skip(included.len()) {
-            let rest: Vec<usize> =
-                trail.features.borrow().iter().copied().filter(|&kept| kept != feature).collect();
+            let rest = without(&trail.features.borrow(), &[feature]);
             if let Some((better, new_score)) = pool.stand_in(&rest, feature)? {
                 trail.record(Action::Drop, feature, None);
                 trail.record(Action::Add, better, Some(new_score.skill));

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use crate::error::Result;
 use crate::run::{Run, reserve};
-use crate::table::column::{mean_and_deviation, normalise, number_levels, read_centres};
+use crate::table::column::{mean_and_deviation, normalise, number_levels, read_centres, write_mid_ranks};
 use crate::table::{Dataset, Kind, Output, Survey, Target, columns_per_task, sorted};
 
 const MOST_ROWS: usize = 4096;
@@ -100,7 +100,7 @@ impl Feature {
         let known: f64 = counts.iter().sum();
         let unequal = 1.0 - counts.iter().map(|count| (count / known).powi(2)).sum::<f64>();
         let mismatch = (2.0 / unequal).min(LARGEST_MISMATCH);
-        // A gap lies halfway between two levels, and is a level of its own among more.
+        // A gap takes the mean of two levels, and is a level of its own among more.
         let gap = if counts.len() <= 2 { counts.get(1).map_or(0.0, |second| second / known) } else { -1.0 };
         let spaced = |level: f64| (if level.is_nan() { gap } else { level } * mismatch.sqrt()) as f32;
         Self {
@@ -122,13 +122,8 @@ fn standardise(mut values: Vec<f64>) -> Vec<f32> {
     }
     values.iter_mut().for_each(|value| *value = if value.is_nan() { median } else { value.clamp(low, high) });
     normalise(&mut values, low, high);
-    let (mut ranks, mut before) = (vec![last as f64 / 2.0; values.len()], 0);
-    for equal in cells.chunk_by(|a, b| a.value == b.value) {
-        equal
-            .iter()
-            .for_each(|cell| ranks[cell.row as usize] = before as f64 + (equal.len() - 1) as f64 / 2.0);
-        before += equal.len();
-    }
+    let mut ranks = vec![last as f64 / 2.0; values.len()];
+    write_mid_ranks(&cells, &mut ranks);
     let ((mean, deviation), (mean_rank, rank_deviation)) =
         (mean_and_deviation(&values), mean_and_deviation(&ranks));
     // Ranks count only as far as the values' spacing has been lost to their tails.

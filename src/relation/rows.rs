@@ -12,7 +12,7 @@ fn for_each_row<T: Send>(
     features: &[usize],
     answer: impl Fn(&Scan, &mut Walk, usize) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let rows: Vec<u32> = (0..space.table.n_rows() as u32).collect();
+    let rows = space.table.all_rows();
     let index = Index::new(&space, &rows, features, |_| 0)?;
     let scan = Scan::new(space, &index, features, &[space.table.blank()])?;
     let parts = space.run.map(rows.chunks(256), |positions| {
@@ -98,7 +98,7 @@ pub fn distances_between<T: Send>(
 /// How many ordered pairs are neighbours on all features at each of `radii`, from one pass.
 pub fn pairs_within(space: Space, radii: &[f64]) -> Result<Vec<u64>> {
     let features: Vec<usize> = (0..space.table.n_features()).collect();
-    let rows: Vec<u32> = (0..space.table.n_rows() as u32).collect();
+    let rows = space.table.all_rows();
     let index = Index::new(&space, &rows, &features, |_| 0)?;
     let scans = radii
         .iter()

@@ -13,7 +13,7 @@ use crate::table::{columns_per_task, sorted};
 /// The unlikeness to `pivot` of each of `candidates`, which ascend, in ordered pairs.
 /// `sizes` sums the sizes of neighbourhoods.
 pub fn unlikeness(space: Space, pivot: usize, candidates: &[usize], sizes: &impl Tally) -> Result<Vec<f64>> {
-    let rows: Vec<u32> = (0..space.table.n_rows() as u32).collect();
+    let rows = space.table.all_rows();
     if candidates.iter().chain([&pivot]).any(|&feature| space.table.traits[feature].wide) {
         // Neighbours on intervals are no range of ranks, so their pairs are counted.
         let mut none = Frontier::new(Space { norm: Norm::Largest, ..space }, rows, Need::Counts, false);

@@ -44,7 +44,7 @@ pub fn lsg(problem: &Problem) -> Result<Found> {
 
 /// Reduces a random fifth of the rows, then extends that set as each further fifth joins.
 pub fn qrsar(problem: &Problem) -> Result<Found> {
-    let mut rows = problem.work.all_rows();
+    let mut rows = problem.work.table.all_rows();
     rows.shuffle(&mut problem.random());
     let mut features = problem.start()?.features().to_vec();
     for parts in 1..PARTS {

@@ -24,7 +24,7 @@ pub use forward::{fgs, lsg, qrsar};
 pub use fric::fric;
 pub use genetic::nfefr;
 pub use grouping::agar;
-pub use problem::{Found, Problem};
+pub use problem::{Found, Problem, without};
 pub use radii::{dgar, mgar};
 pub use trail::{Action, Step, Stopped, Trail};
 pub use voting::esar;

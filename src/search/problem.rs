@@ -66,13 +66,13 @@ impl<'a> Problem<'a> {
         singles: &'a Singles,
         trail: &'a Trail<'a>,
     ) -> Result<Self> {
-        let problem = Self::among(work, work.all_rows(), radius, &singles.entropies, trail)?;
+        let problem = Self::among(work, work.table.all_rows(), radius, &singles.entropies, trail)?;
         Ok(Self { records: true, strict: work.scope.is_none(), singles: singles.totals.as_ref(), ..problem })
     }
 
     /// A problem that only reports losses.
     pub fn for_scoring(work: &'a Workspace<'a>, trail: &'a Trail<'a>) -> Result<Self> {
-        Self::among(work, work.all_rows(), work.settings.radius, &[], trail)
+        Self::among(work, work.table.all_rows(), work.settings.radius, &[], trail)
     }
 
     /// The same problem at another radius, to advise this one.

@@ -49,10 +49,6 @@ impl<'a> Workspace<'a> {
         Space { run: self.run, table: &self.table, norm: self.settings.norm, radius }
     }
 
-    pub fn all_rows(&self) -> Vec<u32> {
-        (0..self.table.n_rows() as u32).collect()
-    }
-
     pub fn scorer(&self, sizes: &[u32]) -> Scorer<'_> {
         let by_class = self.settings.method.by_class || self.scope.is_some();
         Scorer::new(self.settings.measure, self.settings.precision, by_class, sizes, &self.logs)
@@ -65,7 +61,7 @@ impl<'a> Workspace<'a> {
 
     /// One sort of each feature serves all `radii`.
     pub fn singles(&self, radii: &[f64]) -> Result<Vec<Singles>> {
-        let (table, rows) = (&self.table, self.all_rows());
+        let (table, rows) = (&self.table, self.table.all_rows());
         let entropy = self.global(Measure::Entropy);
         let scorer = self.scorer(&table.classes.sizes);
         let swept = scorer.need().is_swept(table.shape == Shape::Wide);

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Dataset;
 use super::profile::{Kind, Profile};
+use super::{Cell, Dataset, sorted};
 use crate::named::named;
 
 named! {
@@ -131,16 +131,21 @@ pub fn number_levels(values: &mut [f64]) -> usize {
 }
 
 /// Replaces known values by their mid-ranks, scaled to the range 0 to 1.
-pub fn rank(values: &mut [f64]) {
-    let cells = super::sorted(values, |row| (row as u32, 0));
-    let (mut before, mut first, mut last) = (0, f64::NAN, f64::NAN);
+fn rank(values: &mut [f64]) {
+    let cells = sorted(values, |row| (row as u32, 0));
+    write_mid_ranks(&cells, values);
+    let [first, last] = [0, cells.len() - 1].map(|at| values[cells[at].row as usize]);
+    normalise(values, first, last);
+}
+
+/// Writes the mid-rank of each of the sorted `cells` to its row of `ranks`.
+pub fn write_mid_ranks(cells: &[Cell], ranks: &mut [f64]) {
+    let mut before = 0;
     for equal in cells.chunk_by(|a, b| a.value == b.value) {
-        last = before as f64 + (equal.len() - 1) as f64 / 2.0;
-        first = first.min(last);
-        equal.iter().for_each(|cell| values[cell.row as usize] = last);
+        let rank = before as f64 + (equal.len() - 1) as f64 / 2.0;
+        equal.iter().for_each(|cell| ranks[cell.row as usize] = rank);
         before += equal.len();
     }
-    normalise(values, first, last);
 }
 
 fn intervals(mut values: Vec<f64>, mut widths: Vec<f64>, traits: Traits) -> Column {

@@ -89,6 +89,10 @@ impl Table {
         self.classes.of_row.len()
     }
 
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.n_rows() as u32).collect()
+    }
+
     pub fn n_features(&self) -> usize {
         self.traits.len() - 1
     }

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from .. import _core
-from .._cells import Floats
+from .._cells import Floats, recode
 from .._intervals import interval_ends
 from .._job import Job, expect, number
 from ._validation import require_target, validated
@@ -43,8 +43,7 @@ class _IntervalClassifier(ClassifierMixin, BaseEstimator):
         for at, levels in job.table.levels.items():
             if levels and at not in self._codes:
                 raise ValueError(f"column '{job.source.name(at)}' holds categories, but held numbers at fit")
-            codes = np.array([*(self._codes[at].get(level, -1) for level in levels), np.nan])
-            lower[:, at] = codes[np.nan_to_num(lower[:, at], nan=-1).astype(np.intp)]
+            lower[:, at] = recode(lower[:, at], (self._codes[at].get(level, -1) for level in levels))
         # The crate takes the training rows and the new ones as one table.
         job.values, job.upper = np.vstack([self._ends[0], lower]), np.vstack([self._ends[1], upper])
         job.intervals = [at for at in range(self.n_features_in_) if at not in self._codes]
