@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ._arrow import arrow_reader
 from ._cells import LABEL_NAMES, Cells, check_sparse_size, reading
 from ._numbers import is_whole
 
@@ -22,15 +23,15 @@ pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.bu
 
 
 def read_parquet(raw: bytes) -> Cells:
-    import pyarrow as pa
     from pyarrow import parquet
 
+    source = arrow_reader(raw)
     with reading("Parquet"):
-        names = parquet.read_schema(pa.BufferReader(raw)).names
+        names = parquet.read_schema(source).names
     if len(set(names)) < len(names):
         return Cells(names, [])  # pandas would fail without naming the column; `Table` names it
     with reading("Parquet"):
-        frame = pd.read_parquet(io.BytesIO(raw))
+        frame = pd.read_parquet(source)
     return Cells(list(map(str, frame.columns)), [column.array for _, column in frame.items()])
 
 

@@ -10,6 +10,7 @@ from itertools import islice
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from ._arrow import arrow_reader
 from ._cells import Cells, Hints
 from ._layout import HEAD_ROWS, locate, without_blanks
 
@@ -149,9 +150,12 @@ def split_rows(text: bytes, first_line: int, delimiter: str, width: int) -> pa.T
     names = list(map(str, range(width)))
     offset = sum(map(len, islice(io.BytesIO(text), first_line - 1)))
     return arrow_csv.read_csv(
-        pa.BufferReader(pa.py_buffer(text)[offset:]),
+        arrow_reader(memoryview(text)[offset:]),
         # Arrow's cost is per column and block, so a wide table needs large blocks.
-        arrow_csv.ReadOptions(column_names=names, block_size=min(1 << 30, max(1 << 22, width << 13))),
+        # On threads, the handler of invalid rows could outlive the call, as the input could.
+        arrow_csv.ReadOptions(
+            column_names=names, block_size=min(1 << 30, max(1 << 22, width << 13)), use_threads=False
+        ),
         arrow_csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=b'"' in text,
