@@ -1,97 +1,81 @@
 //! Counting where most rows are centres with many neighbours: leaf against leaf, each pair once.
+//!
+//! A pair's *excess* is its distance less the furthest that a neighbour can seem to be. The upper half of
+//! that `f32` shows both whether the pair counts and whether it is in doubt, for 32 pairs to a vector.
 
 use std::sync::Mutex;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd::{i16x32, mask16x32, u16x32, u32x16};
 
-use super::difference::{Rule, vectorised};
-use super::index::{Walk, Wanted};
+use super::block::Block;
+use super::difference::{Norm, Rule, vectorised};
+use super::gains::{ANY, Counts, Gains, Recent, SAME};
+use super::index::Index;
 use super::scan::Scan;
 use super::tally::{Hood, Tally, Totals};
-use super::tiles::{LEAF, Lanes, Tile, bits, lanes_of, low_bits};
+use super::tiles::{Cells, LEAF, Lanes, Point, Tile, bits, lanes_of};
 use crate::error::Result;
 
-/// A neighbour adds `ANY` to a lane's count, and `SAME` as well if it shares the lane's class.
-const ANY: u32 = 1;
-const SAME: u32 = 1 << 16;
-
-/// A packed count takes this many leaves' neighbours before its low half could overflow.
-const MOST_PACKED: usize = SAME as usize / LEAF - 1;
 /// Threads count apart, which saves passing cache lines around, while that takes no more than this.
 const MOST_SHARD_BYTES: usize = 32 << 20;
 
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-struct Packed([u32; LEAF]);
-
-/// What a leaf's rows have gained from earlier leaves, for each candidate.
+/// The live lines of a block, and which of their pairs share a class.
 #[derive(Default)]
-struct Gains {
-    packed: Vec<Packed>,
-    added: usize,
-    /// Empty until `packed` first fills up.
-    spilled: Vec<[u64; LEAF]>,
-}
-
-/// All neighbours in the low half, and those of the same class in the high half.
-#[inline(always)]
-fn widen(packed: u32) -> u64 {
-    u64::from(packed % SAME) | u64::from(packed / SAME) << 32
-}
-
-/// The neighbours in `lanes`, as [`widen`] gives them.
-#[inline(always)]
-fn packed(lanes: u32, same: u32) -> u64 {
-    u64::from(lanes.count_ones()) | u64::from((lanes & same).count_ones()) << 32
-}
-
-impl Gains {
-    #[inline(always)]
-    fn add(&mut self, more: &[Packed]) {
-        self.packed.resize(more.len(), Packed::default());
-        for (packed, more) in self.packed.iter_mut().zip(more) {
-            for lane in 0..LEAF {
-                packed.0[lane] += more.0[lane];
-            }
-        }
-        self.added += 1;
-        if self.added == MOST_PACKED {
-            let mut spilled = vec![[0; LEAF]; more.len()];
-            self.add_to(&mut spilled);
-            *self = Self { spilled, ..Self::default() };
-        }
-    }
-
-    fn add_to(&self, counts: &mut [[u64; LEAF]]) {
-        for (counts, packed) in counts.iter_mut().zip(&self.packed) {
-            counts.iter_mut().zip(packed.0).for_each(|(count, packed)| *count += widen(packed));
-        }
-        counts
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(self.spilled.as_flattened())
-            .for_each(|(count, more)| *count += more);
-    }
-}
-
-/// One centre of the near leaf, as seen from the far leaf's lanes.
-#[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Line {
-    distances: Tile,
-    weights: [u32; LEAF],
-    lane: usize,
-    same: u32,
+struct Pairing {
+    weights: [[u16; LEAF]; LEAF],
+    /// The far lanes of each centre's class.
+    same: [u32; LEAF],
+    /// What the far rows count if every pair is kept.
+    all: [u16; LEAF],
+    live: u32,
+    /// The same lanes as a list, which is quicker to go through for each candidate.
+    lanes: [u8; LEAF],
+}
+
+impl Pairing {
+    #[inline(always)]
+    fn update<S: Simd>(&mut self, simd: S, index: &Index, block: &Block) {
+        let (ours, theirs) = (&index.classes[block.near], &index.classes[block.far]);
+        let mut all = u16x32::splat(simd, 0);
+        for (line, lane) in bits(block.live).enumerate() {
+            let same = lanes_of(simd, theirs, ours[lane]);
+            let weights = mask16x32::from_bitmask(simd, same.into())
+                .select(u16x32::splat(simd, ANY + SAME), u16x32::splat(simd, ANY));
+            weights.store_array(&mut self.weights[lane]);
+            (self.lanes[line % LEAF], self.same[lane]) = (lane as u8, same);
+            all += weights;
+        }
+        all.store_array(&mut self.all);
+        self.live = block.live;
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> impl Iterator<Item = usize> {
+        self.lanes[..self.live.count_ones() as usize].iter().map(|&lane| usize::from(lane) % LEAF)
+    }
+
+    /// Each centre's counts, given the far lanes that it has `kept`.
+    #[inline(always)]
+    fn near_counts<S: Simd>(&self, simd: S, kept: &[u32; LEAF]) -> u16x32<S> {
+        let mut halves = [u32x16::splat(simd, 0); 2];
+        for (half, counts) in halves.iter_mut().enumerate() {
+            let kept = u32x16::from_slice(simd, &kept[16 * half..][..16]);
+            let same = kept & u32x16::from_slice(simd, &self.same[16 * half..][..16]);
+            *counts = kept.count_ones() | same.count_ones() << SAME.ilog2();
+        }
+        let counts = halves[0].bitcast::<u16x32<S>>().unzip_low(halves[1].bitcast::<u16x32<S>>());
+        mask16x32::from_bitmask(simd, self.live.into()).select(counts, u16x32::splat(simd, 0))
+    }
 }
 
 impl Scan<'_> {
     /// Adds the counts of the rows at `positions`, which ascend, to `totals`.
     pub fn tally_dense(&self, positions: &[u32], tally: &impl Tally, totals: &mut Totals) -> Result<()> {
         let Some(&last) = positions.last() else { return Ok(()) };
-        let (run, leaves) = (self.space.run, last as usize / LEAF + 1);
-        let shards = (MOST_SHARD_BYTES / (leaves * self.candidates.count() * size_of::<Packed>()))
-            .clamp(1, run.threads());
+        let (run, leaves, count) = (self.space.run, last as usize / LEAF + 1, self.candidates.count());
+        let shards = (MOST_SHARD_BYTES / (leaves * count * size_of::<Recent>())).clamp(1, run.threads());
         let gains: Vec<Mutex<Gains>> = (0..shards * leaves).map(|_| Mutex::default()).collect();
         let ranges = self.candidates.ranges(&self.space);
         let own = run.map(0..leaves, |near| {
@@ -101,20 +85,16 @@ impl Scan<'_> {
         let by_leaf: Vec<&[u32]> = positions.chunk_by(|a, b| a / LEAF as u32 == b / LEAF as u32).collect();
         totals.add_parts(run, &by_leaf, 8, |by_leaf, totals| {
             for positions in by_leaf {
-                let leaf = positions[0] as usize / LEAF;
-                let mut counts = own[leaf].clone();
-                gains[leaf..]
-                    .iter()
-                    .step_by(leaves)
-                    .for_each(|gains| gains.lock().expect("no task panicked").add_to(&mut counts));
+                let (leaf, mut counts) = (positions[0] as usize / LEAF, vec![Counts::default(); count]);
+                own[leaf].add_to(&mut counts);
+                for gains in gains[leaf..].iter().step_by(leaves) {
+                    gains.lock().expect("no task panicked").add_to(&mut counts);
+                }
                 for &position in *positions {
                     let (row, lane) = (self.index.rows[position as usize], position as usize % LEAF);
                     let class = self.space.table.class(row);
-                    for (slot, counts) in counts.iter().enumerate() {
-                        tally.add(
-                            totals.of_mut(slot),
-                            Hood::counts(row, class, (counts[lane] >> 32) as u32, counts[lane] as u32),
-                        );
+                    for (slot, [any, same]) in counts.iter().enumerate() {
+                        tally.add(totals.of_mut(slot), Hood::counts(row, class, same[lane], any[lane]));
                     }
                 }
             }
@@ -123,7 +103,7 @@ impl Scan<'_> {
     }
 
     /// Counts the pairs between leaf `near` and every leaf from it on. Gives its own rows' counts,
-    /// packed as by [`widen`], and adds the later leaves' to `gains`.
+    /// and adds the later leaves' to `gains`.
     #[inline(always)]
     fn count_from<S: Simd>(
         &self,
@@ -132,139 +112,112 @@ impl Scan<'_> {
         near: usize,
         ranges: &[[f32; 2]],
         gains: &[Mutex<Gains>],
-    ) -> Result<Vec<[u64; LEAF]>> {
-        let (index, maybe) = (self.index, self.band.maybe);
-        let mut reached_by = vec![0u32; index.classes.len() - near];
-        let mut centres = vec![Vec::new(); LEAF];
-        let mut walk = Walk::new(index);
-        walk.skip_leaves_before(near);
-        for lane in bits(index.filled(near)) {
-            index.tiles.read_row(rule, near * LEAF + lane, &mut centres[lane]);
-            walk.start(simd, rule, near * LEAF + lane, Wanted::All, maybe);
-            while let Some(far) = walk.next_leaf(simd, rule) {
-                reached_by[far - near] |= 1 << lane;
-            }
-        }
-        let mut ours = vec![[0u64; LEAF]; self.candidates.count()];
-        let mut theirs = vec![Packed::default(); self.candidates.count()];
-        let mut lines = [Line { distances: Tile::ZERO, weights: [0; LEAF], lane: 0, same: 0 }; LEAF];
-        for (far, &lanes) in (near..).zip(&reached_by).filter(|(_, lanes)| **lanes != 0) {
+    ) -> Result<Gains> {
+        let (index, count) = (self.index, self.candidates.count());
+        let (mut ours, mut kept) = (Gains::default(), vec![[0; LEAF]; count]);
+        let (mut block, mut pairing) =
+            (Block::new(near, self.band.maybe, self.offsets(rule)[0]), Pairing::default());
+        for (far, lanes) in block.reach(simd, rule, index) {
             self.space.run.check()?;
-            let (mut used, mut farthest) = (0, f32x16::splat(simd, 0.0));
-            for lane in bits(lanes) {
-                let distances = index.tiles.distances(simd, rule, far, &centres[lane], maybe);
-                let distances = distances.only(simd, index.filled(far));
-                let line = &mut lines[used];
-                distances.store(&mut line.distances);
-                line.lane = lane;
-                used += usize::from(distances.within(maybe) != 0);
-                farthest = farthest.max(distances.0[0].max(distances.0[1]));
-            }
-            if used == 0 {
+            block.measure(simd, rule, index, far, lanes);
+            if block.live == 0 {
                 continue;
             }
-            for line in &mut lines[..used] {
-                line.same = lanes_of(simd, &index.classes[far], index.classes[near][line.lane]);
-                for half in 0..2 {
-                    let same = mask32x16::from_bitmask(simd, u64::from(line.same >> (16 * half) & 0xffff));
-                    let weights = same.select(u32x16::splat(simd, ANY + SAME), u32x16::splat(simd, ANY));
-                    weights.store_slice(&mut line.weights[16 * half..][..16]);
+            pairing.update(simd, index, &block);
+            let whole = self.keeping_every_pair(rule, &block, ranges);
+            let mut lock =
+                gains.get(far).filter(|_| far != near).map(|gains| gains.lock().expect("no task panicked"));
+            let theirs = lock.as_mut().map_or(&mut [][..], |gains| gains.for_next_leaf(count));
+            for (slot, kept) in kept.iter_mut().enumerate() {
+                let counts = if whole >> slot & 1 == 1 {
+                    *kept = [u32::MAX; LEAF];
+                    u16x32::load_array(simd, pairing.all)
+                } else {
+                    self.count_pairs(simd, rule, &block, &pairing, slot, kept)
+                };
+                if let Some(theirs) = theirs.get_mut(slot) {
+                    theirs.add(simd, counts);
                 }
             }
-            let (lines, count) = (&lines[..used], self.candidates.count());
-            // Where a candidate varies little, as skewed columns do, it keeps every pair.
-            let mut whole = 0u64;
-            if farthest.simd_le(self.band.sure).all_true() {
-                let farthest = farthest.reduce_max();
-                for (slot, (a, b)) in
-                    ranges[near * count..][..count].iter().zip(&ranges[far * count..]).enumerate()
-                {
-                    let gap = f64::from((a[1] - b[0]).max(b[1] - a[0]));
-                    let bound = rule.norm.add(farthest.into(), gap) * (1.0 + f64::from(f32::EPSILON));
-                    whole |= u64::from(bound <= f64::from(self.band.sure)) << slot;
-                }
-            }
-            if whole != 0 {
-                let (mut our_all, mut their_all) = ([0; LEAF], Packed::default());
-                for line in lines {
-                    our_all[line.lane] = packed(u32::MAX, line.same);
-                    (0..LEAF).for_each(|lane| their_all.0[lane] += line.weights[lane]);
-                }
-                for slot in bits(whole) {
-                    (0..LEAF).for_each(|lane| ours[slot][lane] += our_all[lane]);
-                    theirs[slot] = their_all;
-                }
-            }
-            for slot in bits(low_bits(count) & !whole) {
-                let (ours, theirs) = (&mut ours[slot], &mut theirs[slot].0);
-                match self.band.sure < self.band.maybe {
-                    true => self.count_tile::<S, true>(simd, rule, [near, far, slot], lines, ours, theirs),
-                    false => self.count_tile::<S, false>(simd, rule, [near, far, slot], lines, ours, theirs),
-                }
-            }
-            if let Some(gains) = gains.get(far).filter(|_| far != near) {
-                gains.lock().expect("no task panicked").add(&theirs);
+            // Read only now: a vector loaded straight after its lanes were stored has to wait for them.
+            for (ours, kept) in ours.for_next_leaf(count).iter_mut().zip(&kept) {
+                ours.add(simd, pairing.near_counts(simd, kept));
             }
         }
         Ok(ours)
     }
 
-    /// Adds one candidate's pairs between two leaves to `ours`, and writes them to `theirs`.
+    /// What to take from a distance before a candidate is added, and after, to get the excess.
     #[inline(always)]
-    fn count_tile<S: Simd, const IN_DOUBT: bool>(
+    fn offsets(&self, rule: Rule) -> [f32; 2] {
+        if matches!(rule.norm, Norm::Largest) { [0.0, self.band.maybe] } else { [self.band.maybe, 0.0] }
+    }
+
+    /// A bit for each candidate that varies too little between the leaves to part a pair, as skewed ones do.
+    #[inline(always)]
+    fn keeping_every_pair(&self, rule: Rule, block: &Block, ranges: &[[f32; 2]]) -> u64 {
+        let count = if block.farthest <= self.band.sure { self.candidates.count() } else { return 0 };
+        let ranges = ranges[block.near * count..][..count].iter().zip(&ranges[block.far * count..]);
+        ranges.enumerate().fold(0, |whole, (slot, (a, b))| {
+            let gap = f64::from((a[1] - b[0]).max(b[1] - a[0]));
+            let bound = rule.norm.add(block.farthest.into(), gap) * (1.0 + f64::from(f32::EPSILON));
+            whole | u64::from(bound <= f64::from(self.band.sure)) << slot
+        })
+    }
+
+    /// The upper halves of a line's excesses with one more feature. They are negative where the pair counts,
+    /// and the lower the closer the call.
+    #[inline(always)]
+    fn excesses<S: Simd>(
         &self,
         simd: S,
         rule: Rule,
-        [near, far, slot]: [usize; 3],
-        lines: &[Line],
-        ours: &mut [u64; LEAF],
-        theirs: &mut [u32; LEAF],
-    ) {
-        let (cells, maybe) = (self.candidates.cells(simd, rule, far, slot), self.band.maybe);
-        let centres = self.candidates.points(rule, near, slot);
-        let mut sums = [u32x16::splat(simd, 0); 2];
-        let mut farthest = [f32x16::splat(simd, 0.0); 2];
-        for line in lines {
-            let distances =
-                Lanes::load(simd, &line.distances).extend(simd, rule, cells, centres.at(line.lane));
-            let mut lanes = 0;
-            for half in 0..2 {
-                let kept = distances.0[half].simd_le(maybe);
-                let weights = u32x16::from_slice(simd, &line.weights[16 * half..][..16]);
-                sums[half] = kept.select(sums[half] + weights, sums[half]);
-                farthest[half] = kept.select(farthest[half].max(distances.0[half]), farthest[half]);
-                lanes |= (kept.to_bitmask() as u32) << (16 * half);
-            }
-            ours[line.lane % LEAF] += packed(lanes, line.same);
+        line: &Tile,
+        cells: Cells<S>,
+        centre: Point,
+    ) -> i16x32<S> {
+        let [low, high] =
+            Lanes::load(simd, line).extend(simd, rule, cells, centre).less(self.offsets(rule)[1]).0;
+        let (low, high) = (low.bitcast::<i16x32<S>>(), high.bitcast::<i16x32<S>>());
+        if cfg!(target_endian = "little") { low.unzip_high(high) } else { low.unzip_low(high) }
+    }
+
+    /// Writes the far lanes that each centre keeps with the candidate in `slot`. Gives the far rows' counts.
+    #[inline(always)]
+    fn count_pairs<S: Simd>(
+        &self,
+        simd: S,
+        rule: Rule,
+        block: &Block,
+        pairing: &Pairing,
+        slot: usize,
+        kept: &mut [u32; LEAF],
+    ) -> u16x32<S> {
+        let cells = self.candidates.cells(simd, rule, block.far, slot);
+        let centres = self.candidates.points(rule, block.near, slot);
+        let (mut counts, mut closest) = (u16x32::splat(simd, 0), i16x32::splat(simd, 0));
+        for lane in pairing.lanes() {
+            let excesses = self.excesses(simd, rule, &block.lines[lane], cells, centres.at(lane));
+            let within = excesses.simd_lt(0);
+            counts = within.select(counts + u16x32::load_array(simd, pairing.weights[lane]), counts);
+            closest = closest.min(excesses);
+            kept[lane] = within.to_bitmask() as u32;
         }
-        sums[0].store_slice(&mut theirs[..16]);
-        sums[1].store_slice(&mut theirs[16..]);
-        if IN_DOUBT && farthest[0].max(farthest[1]).simd_gt(self.band.sure).any_true() {
+        let doubt = ((-(self.band.maybe - self.band.sure)).to_bits() >> 16) as i16;
+        if self.band.sure < self.band.maybe && closest.simd_le(doubt).any_true() {
             // Some pair was counted on trust: take back those that `f64` rejects.
-            for line in lines {
-                let distances =
-                    Lanes::load(simd, &line.distances).extend(simd, rule, cells, centres.at(line.lane));
-                let doubtful = distances.within(maybe) & !distances.within(self.band.sure);
+            for lane in pairing.lanes() {
+                let excesses = self.excesses(simd, rule, &block.lines[lane], cells, centres.at(lane));
+                let doubtful = excesses.simd_le(doubt).to_bitmask() as u32;
                 if doubtful != 0 {
-                    let wrong = doubtful
-                        & !self.confirm(self.index.rows[near * LEAF + line.lane], far, doubtful, slot);
-                    ours[line.lane] -= packed(wrong, line.same);
-                    bits(wrong).for_each(|lane| theirs[lane] -= line.weights[lane]);
+                    let row = self.index.rows[block.near * LEAF + lane];
+                    let wrong = doubtful & !self.confirm(row, block.far, doubtful, slot);
+                    let weights = u16x32::load_array(simd, pairing.weights[lane]);
+                    counts = mask16x32::from_bitmask(simd, wrong.into()).select(counts - weights, counts);
+                    kept[lane] &= !wrong;
                 }
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn gains_outgrow_sixteen_bits() {
-        let (mut gains, mut counts) = (Gains::default(), [[0; LEAF]]);
-        (0..5000).for_each(|_| gains.add(&[Packed([32 * ANY + 31 * SAME; LEAF])]));
-        gains.add_to(&mut counts);
-        assert_eq!(counts[0][3], 160_000 | 155_000 << 32);
+        counts
     }
 }

@@ -3,7 +3,8 @@
 use super::centres::Centres;
 use super::difference::Space;
 use super::groups::Groups;
-use super::pairs::{Order, Pairs};
+use super::pairs::Pairs;
+use super::shared::{Ladder, SharedIndex};
 use super::tally::{Need, Tally, Totals};
 use crate::error::Result;
 use crate::table::Shape;
@@ -64,17 +65,17 @@ impl<'a> Frontier<'a> {
         matches!(self.state, State::Paired(_))
     }
 
-    /// See [`Pairs::share_order`].
-    pub fn share_order(&mut self, order: &mut Option<Order>) -> Result<()> {
+    /// See [`Pairs::share_index`].
+    pub fn share_index(&mut self, shared: &mut Option<SharedIndex>) -> Result<()> {
         match &mut self.state {
             State::Grouped(_) => Ok(()),
-            State::Paired(pairs) => pairs.share_order(&self.relation, order),
+            State::Paired(pairs) => pairs.share_index(&self.relation, shared),
         }
     }
 
     /// The totals of the chosen features alone.
     pub fn totals(&mut self, centres: Centres, tally: &impl Tally) -> Result<Totals> {
-        self.totals_with(&[self.relation.space.table.blank()], centres, tally)
+        self.totals_with(&[self.relation.space.table.blank()], centres, tally, None)
     }
 
     /// The totals of the chosen features with each of `candidates`, which ascend.
@@ -83,6 +84,7 @@ impl<'a> Frontier<'a> {
         candidates: &[usize],
         centres: Centres,
         tally: &impl Tally,
+        ladder: Option<&Ladder>,
     ) -> Result<Totals> {
         let Relation { space, need, .. } = self.relation;
         if need == Need::Nearest && self.chosen().is_empty() && candidates != [space.table.blank()] {
@@ -93,7 +95,7 @@ impl<'a> Frontier<'a> {
         }
         match &mut self.state {
             State::Grouped(groups) => groups.tally(&space, candidates, centres, tally),
-            State::Paired(pairs) => pairs.tally(&self.relation, candidates, centres, tally),
+            State::Paired(pairs) => pairs.tally(&self.relation, candidates, centres, tally, ladder),
         }
     }
 

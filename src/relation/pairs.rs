@@ -8,27 +8,24 @@ use super::frontier::Relation;
 use super::index::Index;
 use super::lists::{Listing, Lists};
 use super::scan::Scan;
-use super::tally::{Need, Tally, Totals, WINDOW};
+use super::shared::{Ladder, SharedIndex};
+use super::tally::{Need, Tally, Totals, windows};
 use crate::error::Result;
 use crate::table::Table;
 
 /// Centres that are tried before the rest, to see whether lists are worth gathering.
 const TRIAL: usize = 24;
+/// Fewer crowded centres are walked one by one, wherever they lie in the index.
+const LEAST_REORDERED: usize = 128;
 /// With more classes than this, a tree for each has boxes too large to prune.
 const MOST_CLASSES_APART: usize = 5;
-
-/// All rows, in the order of an index on some features.
-pub struct Order {
-    features: Vec<usize>,
-    rows: Vec<u32>,
-}
 
 pub struct Pairs {
     /// The rows that can be neighbours.
     rows: Arc<Vec<u32>>,
     open: Vec<bool>,
     lists: Vec<Lists>,
-    index: Option<Index>,
+    index: Option<Arc<Index>>,
     /// Where listing has been tried since the last feature was added.
     listed: Vec<Centres>,
 }
@@ -69,23 +66,26 @@ impl Pairs {
         Ok(Self { rows, open: self.open.clone(), lists, index: None, listed: Vec::new() })
     }
 
-    /// Builds the index in `order` if that was made for nearly the same features, as when they are
-    /// dropped in turn. Otherwise builds it afresh, and leaves its order there.
-    pub fn share_order(&mut self, relation: &Relation, order: &mut Option<Order>) -> Result<()> {
-        let Relation { space, chosen, need, .. } = relation;
-        let suits = |order: &&Order| {
-            let shared = chosen.iter().filter(|feature| order.features.contains(feature)).count();
-            shared >= 4 && order.features.len().max(chosen.len()) <= shared + 1
+    /// Takes the `shared` index if it is on the same features, as at another radius, or its order of rows if
+    /// they are nearly the same, as when they are dropped in turn. Otherwise builds one, and shares that.
+    pub fn share_index(&mut self, relation: &Relation, shared: &mut Option<SharedIndex>) -> Result<()> {
+        let Relation { space, chosen, .. } = relation;
+        let is_near = |features: &[usize]| {
+            let common = chosen.iter().filter(|feature| features.contains(feature)).count();
+            common >= 4 && features.len().max(chosen.len()) <= common + 1
         };
-        if self.rows.len() < space.table.n_rows() {
+        if self.open.contains(&false) {
             return Ok(());
         }
-        if let Some(order) = order.as_ref().filter(suits) {
-            self.index = Some(Index::in_order(space, chosen, |_| order.rows.clone())?);
-        } else {
-            self.open_positions(space, chosen, *need, Centres::default())?;
-            *order =
-                self.index.as_ref().map(|index| Order { features: chosen.clone(), rows: index.rows.clone() });
+        match shared {
+            Some(SharedIndex { features, index }) if features == chosen => self.index = Some(index.clone()),
+            Some(SharedIndex { features, index }) if is_near(features) => {
+                self.index = Some(Index::in_order(space, chosen, |_| index.rows.clone())?.into());
+            }
+            _ => {
+                self.open_positions(relation, Centres::default())?;
+                *shared = self.index.clone().map(|index| SharedIndex { features: chosen.clone(), index });
+            }
         }
         Ok(())
     }
@@ -101,39 +101,41 @@ impl Pairs {
         candidates: &[usize],
         centres: Centres,
         tally: &impl Tally,
+        ladder: Option<&Ladder>,
     ) -> Result<Totals> {
         let Relation { space, ref chosen, need, settles } = *relation;
         let listing = Listing { need, settles, longest: longest_list(need, space.table.n_rows()) };
-        let mut open = self.open_positions(&space, chosen, need, centres)?;
         // Lists pay only in later rounds, which scoring a subset on its own does not lead to.
         let looks_ahead = candidates != [space.table.blank()];
-        if looks_ahead && listing.longest > 0 && !open.is_empty() && !self.listed.contains(&centres) {
+        if looks_ahead && listing.longest > 0 && !self.listed.contains(&centres) {
             self.listed.push(centres);
-            self.list(&space, chosen, &mut open, listing)?;
+            self.list(relation, centres, listing)?;
         }
-        let windows = candidates.chunk_by(|a, b| a / WINDOW == b / WINDOW);
-        let parts = space.run.map(windows, |window| {
+        let open = self.open_positions(relation, centres)?;
+        let parts = space.run.map(windows(candidates).enumerate(), |(at, window)| {
             let mut totals = Totals::new(window.len(), tally.slots());
             totals.add_parts(space.run, &self.lists, 1, |lists, totals| {
                 lists.iter().for_each(|lists| lists.tally(&space, window, centres, tally, totals));
                 Ok(())
             })?;
-            if let (Some(index), Some(&last)) = (&self.index, open.last()) {
-                match need {
-                    Need::Closeness => totals.add_parts(space.run, &open, 16, |positions, totals| {
-                        for position in positions.chunks(1) {
-                            let (lists, _) =
-                                Lists::gather(&space, index, chosen, position, listing, usize::MAX)?;
-                            lists.tally(&space, window, centres, tally, totals);
-                        }
-                        Ok(())
-                    }),
-                    Need::Counts if 2 * open.len() > last as usize => {
-                        Scan::new(space, index, chosen, window)?.tally_dense(&open, tally, &mut totals)
+            let (Some(index), Some(&last)) = (&self.index, open.last()) else { return Ok(totals) };
+            let scan = || match ladder {
+                Some(ladder) => ladder.scan(relation, index, at, window),
+                None => Scan::new(space, index, chosen, window),
+            };
+            match need {
+                Need::Closeness => totals.add_parts(space.run, &open, 16, |positions, totals| {
+                    for position in positions.chunks(1) {
+                        let (lists, _) = Lists::gather(&space, index, chosen, position, listing, usize::MAX)?;
+                        lists.tally(&space, window, centres, tally, totals);
                     }
-                    _ => Scan::new(space, index, chosen, window)?.tally(&open, tally, &mut totals),
-                }?;
-            }
+                    Ok(())
+                }),
+                Need::Counts if 4 * open.len() > last as usize => {
+                    scan()?.tally_dense(&open, tally, &mut totals)
+                }
+                _ => scan()?.tally(&open, tally, &mut totals),
+            }?;
             Ok(totals)
         })?;
         Ok(Totals::concat(tally.slots(), parts))
@@ -144,13 +146,8 @@ impl Pairs {
     }
 
     /// Where the open centres are in the index, which is built only if there are any.
-    fn open_positions(
-        &mut self,
-        space: &Space,
-        chosen: &[usize],
-        need: Need,
-        centres: Centres,
-    ) -> Result<Vec<u32>> {
+    fn open_positions(&mut self, relation: &Relation, centres: Centres) -> Result<Vec<u32>> {
+        let Relation { ref space, ref chosen, need, .. } = *relation;
         if self.index.is_none() && self.rows.iter().any(|&row| self.is_open(space, row, centres)) {
             let table = space.table;
             let by_class = table.classes.count() <= MOST_CLASSES_APART;
@@ -161,21 +158,16 @@ impl Pairs {
                 Need::Witness | Need::Nearest if by_class => table.class(row) as u16,
                 _ => 0,
             };
-            self.index = Some(Index::new(space, &self.rows, chosen, group)?);
+            self.index = Some(Index::new(space, &self.rows, chosen, group)?.into());
         }
         let rows = self.index.iter().flat_map(|index| &index.rows);
         Ok((0..).zip(rows).filter(|&(_, &row)| self.is_open(space, row, centres)).map(|(at, _)| at).collect())
     }
 
-    /// Lists or settles those of the centres at the `open` positions that allow it, and removes them.
-    fn list(
-        &mut self,
-        space: &Space,
-        chosen: &[usize],
-        open: &mut Vec<u32>,
-        mut listing: Listing,
-    ) -> Result<()> {
-        let index = self.index.as_ref().expect("open positions come from the index");
+    /// Lists or settles those of the open centres that allow it.
+    fn list(&mut self, relation: &Relation, centres: Centres, mut listing: Listing) -> Result<()> {
+        let (Relation { space, chosen, .. }, open) = (relation, self.open_positions(relation, centres)?);
+        let Some(index) = self.index.as_ref().filter(|_| !open.is_empty()) else { return Ok(()) };
         if open.len() > 16 * TRIAL {
             let trial: Vec<u32> = open.iter().copied().step_by(open.len() / TRIAL).collect();
             let (lists, crowded) = Lists::gather(space, index, chosen, &trial, listing, usize::MAX)?;
@@ -197,11 +189,19 @@ impl Pairs {
             .run
             .map(open.chunks(per_part), |part| Lists::gather(space, index, chosen, part, listing, room))?;
         open.iter().for_each(|&position| self.open[index.rows[position as usize] as usize] = false);
+        let mut still_open = 0;
         for (lists, crowded) in parts {
+            still_open += crowded.len();
             crowded.into_iter().for_each(|row| self.open[row as usize] = true);
             self.lists.extend(Some(lists).filter(|lists| lists.pairs() > 0));
         }
-        open.retain(|&position| self.open[index.rows[position as usize] as usize]);
+        if listing.need == Need::Counts
+            && centres.class.is_none()
+            && (LEAST_REORDERED..open.len()).contains(&still_open)
+        {
+            // A new index puts the crowded centres first, which costs less than the dense loop then saves.
+            self.index = None;
+        }
         Ok(())
     }
 }

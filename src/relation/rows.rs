@@ -94,36 +94,3 @@ pub fn distances_between<T: Send>(
         Ok(summary(&distances.collect::<Vec<_>>()))
     })
 }
-
-/// How many ordered pairs are neighbours on all features at each of `radii`, from one pass.
-pub fn pairs_within(space: Space, radii: &[f64]) -> Result<Vec<u64>> {
-    let features: Vec<usize> = (0..space.table.n_features()).collect();
-    let rows = space.table.all_rows();
-    let index = Index::new(&space, &rows, &features, |_| 0)?;
-    let scans = radii
-        .iter()
-        .map(|&radius| Scan::new(Space { radius, ..space }, &index, &features, &[space.table.blank()]));
-    let scans = scans.collect::<Result<Vec<_>>>()?;
-    let widest = scans.iter().map(|scan| scan.band.maybe).fold(0.0, f32::max);
-    let parts = space.run.map(rows.chunks(LEAF).enumerate(), |(leaf, positions)| {
-        let (mut walk, mut pairs) = (Walk::new(&index), vec![0u64; radii.len()]);
-        // Pairs with later leaves are met once and counted twice.
-        walk.skip_leaves_before(leaf);
-        vectorised!(space, |simd, rule| {
-            for &position in positions.iter().take_while(|_| space.run.check().is_ok()) {
-                walk.start(simd, rule, position as usize, Wanted::All, widest);
-                while let Some(hit) = walk.next(simd, rule) {
-                    let least = hit.distances.least();
-                    for (pairs, scan) in
-                        pairs.iter_mut().zip(&scans).filter(|(_, scan)| least <= scan.band.maybe)
-                    {
-                        let lanes = scan.neighbours(index.rows[position as usize], &hit, hit.distances, 0);
-                        *pairs += u64::from(lanes.count_ones()) << u32::from(hit.leaf != leaf);
-                    }
-                }
-            }
-        });
-        space.run.check().map(|()| pairs)
-    })?;
-    Ok((0..radii.len()).map(|at| parts.iter().map(|pairs| pairs[at]).sum()).collect())
-}

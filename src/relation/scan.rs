@@ -1,5 +1,8 @@
 //! Scoring candidates by walking from each centre to its neighbours. Rows are the vector lanes.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use fearless_simd::prelude::*;
 
 use super::band::{Band, Rounding};
@@ -14,9 +17,11 @@ pub struct Scan<'a> {
     pub space: Space<'a>,
     pub index: &'a Index,
     pub chosen: &'a [usize],
-    pub candidates: Tiles,
+    pub candidates: Arc<Tiles>,
     pub rounding: Rounding,
     pub band: Band,
+    /// Empty, or for each row the candidates known to leave it a witness, to which a scan adds.
+    pub witnessed: &'a [AtomicU64],
 }
 
 impl<'a> Scan<'a> {
@@ -26,9 +31,20 @@ impl<'a> Scan<'a> {
         chosen: &'a [usize],
         candidates: &[usize],
     ) -> Result<Self> {
-        let rounding = Rounding::new(&space, chosen, candidates);
-        let (band, candidates) = (rounding.band(space.limit()), Tiles::new(&space, &index.rows, candidates)?);
-        Ok(Self { space, index, chosen, candidates, rounding, band })
+        Ok(Self::of_tiles(space, index, chosen, Tiles::new(&space, &index.rows, candidates)?.into()))
+    }
+
+    pub fn of_tiles(space: Space<'a>, index: &'a Index, chosen: &'a [usize], candidates: Arc<Tiles>) -> Self {
+        let rounding = Rounding::new(&space, chosen, &candidates.features);
+        Self {
+            space,
+            index,
+            chosen,
+            candidates,
+            band: rounding.band(space.limit()),
+            rounding,
+            witnessed: &[],
+        }
     }
 
     /// Adds the neighbourhoods of the rows at `positions` to `totals`.
@@ -87,9 +103,12 @@ impl<'a> Scan<'a> {
         for &position in positions {
             self.space.run.check()?;
             let row = self.index.rows[position as usize];
-            let (class, mut open) = (self.space.table.class(row), all);
-            self.candidates.read_row(rule, position as usize, &mut own);
-            walk.start(simd, rule, position as usize, Wanted::OtherThan(class), maybe);
+            let (class, known) = (self.space.table.class(row), self.witnessed.get(row as usize));
+            let mut open = all & !known.map_or(0, |known| known.load(Relaxed));
+            if open != 0 {
+                self.candidates.read_row(rule, position as usize, &mut own);
+                walk.start(simd, rule, position as usize, Wanted::OtherThan(class), maybe);
+            }
             while open != 0
                 && let Some(hit) = walk.next(simd, rule)
             {
@@ -104,6 +123,7 @@ impl<'a> Scan<'a> {
                     open &= !(u64::from(found) << slot);
                 }
             }
+            known.inspect(|known| known.store(all & !open, Relaxed));
             for slot in bits(all & !open) {
                 tally.add(totals.of_mut(slot), Hood::counts(row, class, 1, 2));
             }

@@ -1,5 +1,8 @@
 //! Neighbourhoods on one feature: a sort and a sliding window, with no pair of rows.
 
+use std::cell::OnceCell;
+use std::hint::select_unpredictable;
+
 use super::difference::MARGIN;
 use super::tally::{Hood, Need, Tally, Totals};
 use crate::error::Result;
@@ -61,6 +64,8 @@ pub struct Sweep<'a> {
     classes: &'a Classes,
     known: Vec<Cell>,
     missing: Vec<u32>,
+    /// For each known cell, how far the nearest of another class is.
+    margins: OnceCell<Vec<f64>>,
 }
 
 impl<'a> Sweep<'a> {
@@ -73,7 +78,7 @@ impl<'a> Sweep<'a> {
         if !column.traits.wide {
             column.values = Vec::new();
         }
-        Self { column, rows, classes, known, missing }
+        Self { column, rows, classes, known, missing, margins: OnceCell::new() }
     }
 
     /// Reports every row's neighbourhood. `inside` is scratch, a zero for each class, and is left so.
@@ -105,6 +110,12 @@ impl<'a> Sweep<'a> {
         if self.column.traits.wide {
             self.visit_intervals(reach, inside, report);
             return self.rows.iter().for_each(|&row| inside[class(row) as usize] = 0);
+        }
+        if need == Need::Witness && self.missing.is_empty() {
+            for (cell, &margin) in self.known.iter().zip(self.margins.get_or_init(|| margins(&self.known))) {
+                report(Hood::counts(cell.row, cell.class, 1, 1 + u32::from(margin <= reach)));
+            }
+            return;
         }
         let (known, mut low, mut high) = (&self.known[..], 0, 0);
         let mut previous = f64::NAN;
@@ -161,4 +172,19 @@ impl<'a> Sweep<'a> {
             report(Hood::counts(self.rows[lower.row as usize], lower.class, same, total));
         }
     }
+}
+
+/// How far each of the sorted `cells` is from the nearest of another class.
+fn margins(cells: &[Cell]) -> Vec<f64> {
+    let (mut margins, mut before, mut after) =
+        (vec![f64::INFINITY; cells.len()], f64::NEG_INFINITY, f64::INFINITY);
+    for (margin, pair) in margins.iter_mut().skip(1).zip(cells.windows(2)) {
+        before = select_unpredictable(pair[0].class == pair[1].class, before, pair[0].value);
+        *margin = pair[1].value - before;
+    }
+    for (margin, pair) in margins.iter_mut().zip(cells.windows(2)).rev() {
+        after = select_unpredictable(pair[0].class == pair[1].class, after, pair[1].value);
+        *margin = margin.min(after - pair[0].value);
+    }
+    margins
 }

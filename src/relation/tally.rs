@@ -135,6 +135,11 @@ impl Totals {
 /// Candidates are scored in windows of this many adjacent features, one bit each.
 pub const WINDOW: usize = 64;
 
+/// Ascending `candidates`, window by window.
+pub fn windows(candidates: &[usize]) -> impl Iterator<Item = &[usize]> {
+    candidates.chunk_by(|a, b| a / WINDOW == b / WINDOW)
+}
+
 /// One centre's neighbours counted by bucket and candidate. A bucket is a class, or else 0 for the
 /// centre's own class and 1 for the others.
 pub struct Counter {

@@ -70,6 +70,11 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
+    pub fn less(self, amount: f32) -> Self {
+        Self([self.0[0] - amount, self.0[1] - amount])
+    }
+
+    #[inline(always)]
     pub fn least(self) -> f32 {
         self.0[0].min(self.0[1]).reduce_min()
     }
@@ -106,7 +111,7 @@ pub struct Point {
     pub cap: f32,
 }
 
-/// A leaf's cells on one feature, to be taken one at a time.
+/// A leaf's cells on one feature, in memory.
 #[derive(Clone, Copy)]
 pub struct Points<'a> {
     values: &'a Tile,
@@ -115,6 +120,11 @@ pub struct Points<'a> {
 }
 
 impl Points<'_> {
+    #[inline(always)]
+    pub fn cells<S: Simd>(self, simd: S) -> Cells<S> {
+        Cells { values: Lanes::load(simd, self.values), widths: Lanes::load(simd, self.widths) }
+    }
+
     #[inline(always)]
     pub fn at(self, lane: usize) -> Point {
         Point { value: self.values.0[lane % LEAF], width: self.widths.0[lane % LEAF], cap: self.cap }
@@ -208,9 +218,7 @@ impl Tiles {
 
     #[inline(always)]
     pub fn cells<S: Simd>(&self, simd: S, rule: Rule, leaf: usize, slot: usize) -> Cells<S> {
-        let at = leaf * self.count() + slot;
-        let values = Lanes::load(simd, &self.values[at]);
-        Cells { values, widths: if rule.is_wide() { Lanes::load(simd, &self.widths[at]) } else { values } }
+        self.points(rule, leaf, slot).cells(simd)
     }
 
     #[inline(always)]
@@ -224,12 +232,21 @@ impl Tiles {
         }
     }
 
+    /// A leaf's cells on each feature in turn.
+    #[inline(always)]
+    pub fn of_leaf(&self, rule: Rule, leaf: usize) -> impl Iterator<Item = Points<'_>> {
+        let tiles = leaf * self.count()..(leaf + 1) * self.count();
+        let widths = &(if rule.is_wide() { &self.widths } else { &self.values })[tiles.clone()];
+        let cells = self.values[tiles].iter().zip(widths).zip(&self.caps);
+        cells.map(|((values, widths), &cap)| Points { values, widths, cap })
+    }
+
     /// The row at `position`, on all these features.
     #[inline(always)]
     pub fn read_row(&self, rule: Rule, position: usize, points: &mut Vec<Point>) {
         points.resize(self.count(), Point::default());
-        for (slot, point) in points.iter_mut().enumerate() {
-            *point = self.points(rule, position / LEAF, slot).at(position % LEAF);
+        for (point, points) in points.iter_mut().zip(self.of_leaf(rule, position / LEAF)) {
+            *point = points.at(position % LEAF);
         }
     }
 
@@ -244,14 +261,9 @@ impl Tiles {
         limit: f32,
     ) -> Lanes<S> {
         let mut distances = Lanes::splat(simd, 0.0);
-        let tiles = leaf * centre.len()..(leaf + 1) * centre.len();
-        let widths = &(if rule.is_wide() { &self.widths } else { &self.values })[tiles.clone()];
-        for (slot, ((values, widths), &point)) in
-            self.values[tiles].iter().zip(widths).zip(centre).enumerate()
-        {
-            let cells = Cells { values: Lanes::load(simd, values), widths: Lanes::load(simd, widths) };
-            distances = distances.extend(simd, rule, cells, point);
-            if slot % 8 == 7 && distances.within(limit) == 0 {
+        for (slot, (points, &point)) in self.of_leaf(rule, leaf).zip(centre).enumerate() {
+            distances = distances.extend(simd, rule, points.cells(simd), point);
+            if slot % 8 == 7 && slot + 6 < centre.len() && distances.within(limit) == 0 {
                 break;
             }
         }

@@ -19,8 +19,8 @@ pub fn unlikeness(space: Space, pivot: usize, candidates: &[usize], sizes: &impl
         let mut none = Frontier::new(Space { norm: Norm::Largest, ..space }, rows, Need::Counts, false);
         let mut one = none.with(&[pivot])?;
         let under_pivot = one.totals(Centres::default(), sizes)?.of(0)[0][0];
-        let alone = none.totals_with(candidates, Centres::default(), sizes)?;
-        let both = one.totals_with(candidates, Centres::default(), sizes)?;
+        let alone = none.totals_with(candidates, Centres::default(), sizes, None)?;
+        let both = one.totals_with(candidates, Centres::default(), sizes, None)?;
         return Ok((0..candidates.len())
             .map(|at| under_pivot + alone.of(at)[0][0] - 2.0 * both.of(at)[0][0])
             .collect());

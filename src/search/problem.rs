@@ -11,7 +11,7 @@ use super::trail::{Action, Trail};
 use super::workspace::{Singles, Workspace};
 use crate::error::{Error, Result};
 use crate::measure::{Measure, Scorer};
-use crate::relation::{BATCHES, Centres, Frontier, Order, Space, Sum, Tally, Totals, add_sums};
+use crate::relation::{BATCHES, Centres, Frontier, Need, SharedIndex, Space, Sum, Tally, Totals, add_sums};
 use crate::settings::Settings;
 use crate::tie;
 
@@ -55,8 +55,8 @@ pub struct Problem<'a> {
     empty: Vec<Sum>,
     full: OnceCell<Full>,
     memo: RefCell<Memo>,
-    /// The last order of rows that was made to test a subset.
-    order: RefCell<Option<Order>>,
+    /// The last index that was built afresh to test a subset.
+    index: RefCell<Option<SharedIndex>>,
 }
 
 impl<'a> Problem<'a> {
@@ -76,9 +76,8 @@ impl<'a> Problem<'a> {
     }
 
     /// The same problem at another radius, to advise this one.
-    pub fn at_radius(&self, radius: f64, singles: &'a Singles) -> Result<Self> {
-        let problem = Self::among(self.work, self.rows.clone(), radius, self.entropies, self.trail)?;
-        Ok(Self { singles: singles.totals.as_ref(), ..problem })
+    pub fn at_radius(&self, radius: f64, singles: Option<&'a Totals>) -> Result<Self> {
+        Ok(Self { singles, ..Self::among(self.work, self.rows.clone(), radius, self.entropies, self.trail)? })
     }
 
     /// The same problem on some of the rows, unless none of them is to be judged.
@@ -117,7 +116,7 @@ impl<'a> Problem<'a> {
             rows,
             full: OnceCell::new(),
             memo: RefCell::default(),
-            order: RefCell::default(),
+            index: RefCell::default(),
         };
         if work.settings.measure == Measure::KnowledgeChange {
             problem.measure_full(&problem.frontier())?;
@@ -254,27 +253,31 @@ impl<'a> Problem<'a> {
         }
         self.space.run.count_evaluations(1);
         let mut frontier = self.frontier().with(features)?;
+
         let in_stages = self.settings.is_monotone() && limit.is_finite() && frontier.scores_by_centre();
         let floor =
             self.full.get().filter(|_| in_stages && self.rows.len() * features.len() >= LEAST_BATCHED_CELLS);
-        let stages: &[u32] = if floor.is_some() { &[0x1, 0x6, 0xf8, 0xff00] } else { &[0xffff] };
+        let stages: &[usize] = match (floor, self.scorer.need()) {
+            (None, _) => &[BATCHES],
+            // Counting all rows together costs about as much as a quarter of them one by one.
+            (_, Need::Counts) => &[1, 4, 10, BATCHES],
+            _ => &[1, 4, 12, 32, BATCHES],
+        };
         let (mut seen, mut done) = (vec![[0.0; 2]; self.scorer.slots()], 0);
         let mut loss = 0.0;
-        for &stage in stages {
-            if floor.is_some() && done == 0 {
-                frontier.share_order(&mut self.order.borrow_mut())?;
-            }
-            let totals = frontier.totals(Centres { class, skipped_batches: !stage }, &self.scorer)?;
+        if floor.is_some() {
+            frontier.share_index(&mut self.index.borrow_mut())?;
+        }
+        for &end in stages {
+            let totals = frontier.totals(Centres::in_batches(class, done..end), &self.scorer)?;
             add_sums(&mut seen, totals.of(0));
-            done |= stage;
+            done = end;
             // The rows not yet seen do at best as well as on all features.
             let mut sums = seen.clone();
-            let unseen = floor.iter().flat_map(|full| full.batches.chunks(seen.len())).enumerate();
-            unseen
-                .filter(|(batch, _)| done >> batch & 1 == 0)
-                .for_each(|(_, batch)| add_sums(&mut sums, batch));
+            let unseen = floor.iter().flat_map(|full| full.batches.chunks(seen.len())).skip(done);
+            unseen.for_each(|batch| add_sums(&mut sums, batch));
             loss = self.loss_of(&sums, class, features.len());
-            if done != 0xffff && !tie::at_most(loss, limit) {
+            if done < BATCHES && !tie::at_most(loss, limit) {
                 return Ok(None);
             }
         }

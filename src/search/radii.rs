@@ -1,17 +1,21 @@
 //! Searches that consult several radii.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use super::problem::{Found, Problem};
 use super::subset::Subset;
 use super::trail::Action;
-use super::voting::{ballot, elect, sure_winner};
-use super::workspace::Singles;
+use super::voting::{ballot, ballots_needed, most_voted};
 use crate::error::{Error, Result, ensure};
 use crate::measure::Measure;
+use crate::relation::{Ladder, Tally, Totals, pairs_within};
 use crate::tie;
 
 const GRID: usize = 20;
 const GRID_STEP: f64 = 0.02;
 const VOTERS: usize = 10;
+const SAMPLED_ROWS: usize = 1500;
 
 /// Scores by the mean loss at the finest and coarsest radius; the constraint uses the mean over all.
 pub fn mgar(problem: &Problem) -> Result<Found> {
@@ -79,49 +83,76 @@ pub fn dgar(problem: &Problem) -> Result<Found> {
     let mut subset = problem.start()?;
     let voters = voters.iter().map(|voter| Subset::of(voter, subset.features()));
     let mut voters = voters.collect::<Result<Vec<_>>>()?;
+    // Putting this off would take the score of every candidate at the base radius, which the vote does not need.
+    subset.measure_full()?;
     while !subset.is_complete()? {
-        let mut ballots = Vec::new();
-        let count = voters.len();
-        for (asked, voter) in voters.iter_mut().enumerate() {
-            if sure_winner(&ballots, count - asked).is_some() {
-                break;
+        let (candidates, mut ballots, mut waiting) =
+            (problem.others(subset.features()), Vec::new(), &mut voters[..]);
+        let mut ladder = Ladder::new(problem.scorer.need(), problem.space.table.n_rows(), &candidates);
+        while let needed @ 1.. = ballots_needed(&ballots, waiting.len()) {
+            let asked = waiting.split_off_mut(..needed).expect("no more are needed than wait");
+            for scores in Subset::score_each(asked, &candidates, &mut ladder)? {
+                ballots.extend(ballot(problem, &candidates, |candidate| scores.loss(candidate)));
             }
-            let scores = voter.score_candidates()?;
-            ballots.extend(ballot(problem, &scores.candidates, |candidate| scores.loss(candidate)));
         }
-        let winner = elect(&*subset.score_candidates()?, ballots);
-        voters.iter_mut().chain([&mut subset]).try_for_each(|subset| subset.add(winner))?;
+        let winner = subset.add_best_of(most_voted(&candidates, &ballots))?;
+        voters.iter_mut().try_for_each(|voter| voter.add(winner))?;
     }
     drop(voters);
     subset.pruned()
 }
 
+/// The finest first: they are the cheapest to ask, and may decide the vote alone.
 /// Equal granularities go to the nearer radius, then the smaller.
 fn radii_of_like_granularity(problem: &Problem) -> Result<Vec<f64>> {
-    let base = problem.space.radius;
-    let radii: Vec<f64> = (1..=GRID).map(|step| step as f64 * GRID_STEP).chain([base]).collect();
-    let pairs = crate::relation::pairs_within(problem.space, &radii)?;
-    let mut order: Vec<usize> = (0..GRID).collect();
-    order.sort_by_key(|&at| {
-        (pairs[at].abs_diff(pairs[GRID]), ((radii[at] - base).abs() * 1e9).round() as u64)
-    });
-    // The finest first: they are the cheapest to ask, and may decide the vote alone.
-    order[..VOTERS].sort_unstable();
-    Ok(order[..VOTERS].iter().map(|&at| radii[at]).collect())
+    let (rows, last) = (problem.work.table.all_rows(), GRID - VOTERS);
+    // Counting all pairs is dear, so a sample says where to look, and all rows only check it.
+    let sample: Vec<u32> = rows.iter().copied().step_by(rows.len().div_ceil(SAMPLED_ROWS)).collect();
+    let guess = first_voter(problem, &sample, 0..last)?;
+    let near = guess.saturating_sub(1)..last.min(guess + 1);
+    let first = match first_voter(problem, &rows, near.clone())?.cmp(&guess) {
+        Ordering::Less => first_voter(problem, &rows, 0..near.start)?,
+        Ordering::Equal => guess,
+        Ordering::Greater => first_voter(problem, &rows, near.end..last)?,
+    };
+    Ok((first..first + VOTERS).map(grid_radius).collect())
 }
 
-fn singles_at(problem: &Problem, radii: &[f64]) -> Result<Vec<Singles>> {
+fn grid_radius(step: usize) -> f64 {
+    (step + 1) as f64 * GRID_STEP
+}
+
+/// Granularity grows with the radius, so the voters are adjacent. They slide up through `steps` while the
+/// radius after them is more like the base than their first.
+fn first_voter(problem: &Problem, rows: &[u32], steps: Range<usize>) -> Result<usize> {
+    if steps.is_empty() {
+        return Ok(steps.start);
+    }
+    let (base, ends) = (problem.space.radius, steps.clone().flat_map(|step| [step, step + VOTERS]));
+    let radii: Vec<f64> = [base].into_iter().chain(ends.map(grid_radius)).collect();
+    let pairs = pairs_within(problem.space, rows, &radii)?;
+    let unlikeness =
+        |at: usize| (pairs[at].abs_diff(pairs[0]), ((radii[at] - base).abs() * 1e9).round() as u64);
+    Ok(steps.start
+        + (1..radii.len()).step_by(2).take_while(|&at| unlikeness(at + 1) < unlikeness(at)).count())
+}
+
+fn singles_at(problem: &Problem, radii: &[f64]) -> Result<Vec<Option<Totals>>> {
     let (method, measure) = (problem.settings.method.name, problem.settings.measure);
     ensure!(
         measure != Measure::Fuzzy && !measure.takes_theta(),
         "{method} varies the radius, and measure '{}' has none",
         measure.name()
     );
-    problem.work.singles(radii)
+    problem.work.single_totals(radii)
 }
 
-fn variants<'a>(problem: &Problem<'a>, radii: &[f64], singles: &'a [Singles]) -> Result<Vec<Problem<'a>>> {
-    radii.iter().zip(singles).map(|(&radius, singles)| problem.at_radius(radius, singles)).collect()
+fn variants<'a>(
+    problem: &Problem<'a>,
+    radii: &[f64],
+    singles: &'a [Option<Totals>],
+) -> Result<Vec<Problem<'a>>> {
+    radii.iter().zip(singles).map(|(&radius, singles)| problem.at_radius(radius, singles.as_ref())).collect()
 }
 
 fn mean(losses: impl ExactSizeIterator<Item = Result<f64>>) -> Result<f64> {

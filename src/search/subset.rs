@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::problem::{Found, Problem};
 use super::trail::{Action, Stopped};
 use crate::error::Result;
-use crate::relation::{Centres, Frontier, Tally, Totals};
+use crate::relation::{Centres, Frontier, Ladder, Tally, Totals};
 use crate::tie;
 
 /// After this many features with no gain, check that there is any to be had.
@@ -94,15 +94,56 @@ impl<'a> Subset<'a> {
 
     /// Scores some `candidates`, which ascend.
     pub fn score(&mut self, candidates: Vec<usize>) -> Result<Rc<Scores<'a>>> {
-        let (problem, size) = (self.problem, self.features().len() + 1);
-        let totals = match problem.singles.filter(|_| size == 1) {
-            Some(singles) => singles.select(candidates.iter().copied(), 0..problem.scorer.slots()),
+        let totals = self.scoring(&candidates, None)()?;
+        Ok(self.scores_from(candidates, totals))
+    }
+
+    /// [`Self::score`] for `subsets` at the next radii of a `ladder`, side by side where it allows.
+    pub fn score_each(
+        subsets: &mut [Self],
+        candidates: &[usize],
+        ladder: &mut Ladder,
+    ) -> Result<Vec<Rc<Scores<'a>>>> {
+        subsets.iter_mut().try_for_each(|subset| subset.frontier.share_index(&mut ladder.index))?;
+        let run = subsets[0].problem.space.run;
+        let jobs = subsets.iter_mut().map(|subset| subset.scoring(candidates, Some(ladder)));
+        let totals = match ladder.is_sequential() {
+            true => jobs.map(|job| job()).collect(),
+            false => run.map(jobs, |job| job()),
+        }?;
+        Ok(subsets
+            .iter()
+            .zip(totals)
+            .map(|(subset, totals)| subset.scores_from(candidates.to_vec(), totals))
+            .collect())
+    }
+
+    /// The work of scoring `candidates`, which any thread can do.
+    fn scoring(
+        &mut self,
+        candidates: &[usize],
+        ladder: Option<&Ladder>,
+    ) -> impl FnOnce() -> Result<Totals> + Send {
+        let (scorer, run, centres) = (&self.problem.scorer, self.problem.space.run, self.centres());
+        let (singles, frontier) =
+            (self.problem.singles.filter(|_| self.features().is_empty()), &mut self.frontier);
+        move || match singles {
+            Some(singles) => Ok(singles.select(candidates.iter().copied(), 0..scorer.slots())),
             None => {
-                problem.space.run.count_evaluations(candidates.len());
-                self.frontier.totals_with(&candidates, self.centres(), &problem.scorer)?
+                run.count_evaluations(candidates.len());
+                frontier.totals_with(candidates, centres, scorer, ladder)
             }
-        };
-        Ok(Rc::new(Scores { problem, candidates, totals, focus: self.focus, size }))
+        }
+    }
+
+    fn scores_from(&self, candidates: Vec<usize>, totals: Totals) -> Rc<Scores<'a>> {
+        Rc::new(Scores {
+            problem: self.problem,
+            candidates,
+            totals,
+            focus: self.focus,
+            size: self.features().len() + 1,
+        })
     }
 
     /// A loss that no `count` more of `allowed` can get below, for a monotone measure.
@@ -126,6 +167,13 @@ impl<'a> Subset<'a> {
             self.problem.record(Action::Add, feature, self.loss()?);
         }
         Ok(())
+    }
+
+    /// Adds the best of `candidates`, which ascend, without scoring any other.
+    pub fn add_best_of(&mut self, candidates: Vec<usize>) -> Result<usize> {
+        let scores = self.score(candidates)?;
+        let best = self.scores.insert(scores).best();
+        self.add(best).map(|()| best)
     }
 
     /// Adds the best candidate until the subset is complete.

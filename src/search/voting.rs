@@ -1,7 +1,7 @@
 //! Choosing each feature by a vote.
 
 use super::problem::{Found, Problem};
-use super::subset::{Scores, Subset};
+use super::subset::Subset;
 use crate::error::Result;
 use crate::tie;
 
@@ -22,7 +22,7 @@ pub fn vote_of_classes(subset: &mut Subset) -> Result<usize> {
     let ballots = voters.map(|class| {
         ballot(problem, &scores.candidates, |candidate| scores.local_loss(candidate, Some(class)))
     });
-    Ok(elect(&scores, ballots.flatten().collect()))
+    Ok(scores.best_of(&most_voted(&scores.candidates, &ballots.flatten().collect::<Vec<_>>())))
 }
 
 /// One voter's best candidate, or none if all tie.
@@ -35,14 +35,15 @@ fn votes(ballots: &[usize], candidate: usize) -> usize {
     ballots.iter().filter(|&&ballot| ballot == candidate).count()
 }
 
-/// The candidate that wins however `remaining` more ballots are cast.
-pub fn sure_winner(ballots: &[usize], remaining: usize) -> Option<usize> {
-    let leader = *ballots.iter().max_by_key(|&&ballot| votes(ballots, ballot))?;
-    let rivals = ballots.iter().filter(|&&ballot| ballot != leader).map(|&rival| votes(ballots, rival));
-    (votes(ballots, leader) > remaining + rivals.max().unwrap_or(0)).then_some(leader)
+/// The fewest of `remaining` ballots that could put the winner beyond doubt; none if it already is.
+pub fn ballots_needed(ballots: &[usize], remaining: usize) -> usize {
+    let leader = ballots.iter().max_by_key(|&&ballot| votes(ballots, ballot));
+    let rivals = ballots.iter().filter(|&ballot| Some(ballot) != leader).map(|&rival| votes(ballots, rival));
+    let lead = leader.map_or(0, |&leader| votes(ballots, leader)) - rivals.max().unwrap_or(0);
+    remaining.checked_sub(lead).map_or(0, |open| open / 2 + 1).min(remaining)
 }
 
-/// The most voted candidate. Equal votes, or none, go to the lowest loss.
-pub fn elect(scores: &Scores, ballots: Vec<usize>) -> usize {
-    scores.best_of(&tie::lowest(&scores.candidates, |candidate| -(votes(&ballots, candidate) as f64)))
+/// The candidates with the most votes. Of these, the one with the lowest loss wins.
+pub fn most_voted(candidates: &[usize], ballots: &[usize]) -> Vec<usize> {
+    tie::lowest(candidates, |candidate| -(votes(ballots, candidate) as f64))
 }

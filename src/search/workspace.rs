@@ -60,19 +60,37 @@ impl<'a> Workspace<'a> {
     }
 
     /// One sort of each feature serves all `radii`.
-    pub fn singles(&self, radii: &[f64]) -> Result<Vec<Singles>> {
+    fn sweep(&self, radii: &[f64], tally: &impl Tally) -> Result<Vec<Totals>> {
         let (table, rows) = (&self.table, self.table.all_rows());
-        let entropy = self.global(Measure::Entropy);
-        let scorer = self.scorer(&table.classes.sizes);
-        let swept = scorer.need().is_swept(table.shape == Shape::Wide);
-        let (first, count) = (if swept { &scorer } else { &entropy }, table.n_features());
         let column = |feature| table.column(feature, &rows);
-        let all = single_features(self.run, &table.classes, count, column, radii, &(first, &entropy))?;
+        single_features(self.run, &table.classes, table.n_features(), column, radii, tally)
+    }
+
+    /// The scorer of the settings' measure, if a sweep can serve it.
+    fn swept_scorer(&self) -> Option<Scorer<'_>> {
+        let scorer = self.scorer(&self.table.classes.sizes);
+        scorer.need().is_swept(self.table.shape == Shape::Wide).then_some(scorer)
+    }
+
+    /// The measure's sums for each feature on its own, at each of `radii`.
+    pub fn single_totals(&self, radii: &[f64]) -> Result<Vec<Option<Totals>>> {
+        let Some(scorer) = self.swept_scorer() else { return Ok(vec![None; radii.len()]) };
+        Ok(self.sweep(radii, &scorer)?.into_iter().map(Some).collect())
+    }
+
+    pub fn singles(&self, radii: &[f64]) -> Result<Vec<Singles>> {
+        let (entropy, scorer) = (self.global(Measure::Entropy), self.swept_scorer());
+        let (all, slots) = match &scorer {
+            Some(scorer) => (self.sweep(radii, &(scorer, &entropy))?, scorer.slots()),
+            None => (self.sweep(radii, &entropy)?, 0),
+        };
+        let features = 0..self.table.n_features();
         let split = |totals: Totals| Singles {
-            entropies: (0..count)
-                .map(|at| entropy.loss(&totals.of(at)[first.slots()..], None, 1, &[]))
+            entropies: features
+                .clone()
+                .map(|at| entropy.loss(&totals.of(at)[slots..], None, 1, &[]))
                 .collect(),
-            totals: swept.then(|| totals.select(0..count, 0..first.slots())),
+            totals: scorer.is_some().then(|| totals.select(features.clone(), 0..slots)),
         };
         Ok(all.into_iter().map(split).collect())
     }

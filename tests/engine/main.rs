@@ -91,6 +91,11 @@ proptest! {
     }
 
     #[test]
+    fn dgar_matches(case in cases(8..140, 2..7), measure in select(&[Measure::Quality, Measure::Entropy, Measure::Error][..])) {
+        check_search(&case, "dgar", measure, None);
+    }
+
+    #[test]
     fn fric_matches(case in cases(8..120, 2..9), delta in select(&[0.02, 0.1, 0.25][..])) {
         let options = Options { delta: Some(delta), ..case.options("fric", Measure::Fric) };
         let found = reduce_everywhere(&case, "fric", &options).unwrap();
@@ -143,6 +148,11 @@ proptest! {
     #[test]
     fn searches_match_on_tall_tables(case in cases(1030..1150, 4..6), measure in select(&[Measure::Quality, Measure::Entropy, Measure::Error][..])) {
         check_search(&case, "fgs", measure, None);
+    }
+
+    #[test]
+    fn dgar_matches_on_wide_tables(case in cases(40..70, 65..80), measure in select(&[Measure::Quality, Measure::Entropy][..])) {
+        check_search(&case, "dgar", measure, None);
     }
 
     /// More features than one window of candidates.
@@ -199,6 +209,16 @@ proptest! {
             let alone = reduce(&case.data(), method, &Options { radius: Some(radius), ..options.clone() }, Control::default());
             prop_assert_eq!(swept.map(|reduct| reduct.features), alone.ok().map(|reduct| reduct.features));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(4))]
+
+    /// Enough rows that the voters are first guessed from a sample.
+    #[test]
+    fn dgar_matches_on_tall_tables(case in cases(1510..1550, 3..4), measure in select(&[Measure::Quality, Measure::Entropy][..])) {
+        check_search(&case, "dgar", measure, None);
     }
 }
 

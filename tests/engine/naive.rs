@@ -1,6 +1,7 @@
 //! The definitions, written as plainly as possible, with every pair of rows.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use reducts::{Measure, Metric};
 
@@ -28,13 +29,14 @@ pub fn without(features: &[usize], less: usize) -> Vec<usize> {
     features.iter().copied().filter(|&feature| feature != less).collect()
 }
 
+#[derive(Clone)]
 pub struct Naive<'a> {
     case: &'a Case,
     pub measure: Measure,
     radius: f64,
     metric: Metric,
     /// By feature, then row, then row.
-    differences: Vec<Vec<Vec<f64>>>,
+    differences: Rc<[Vec<Vec<f64>>]>,
     entropies: Vec<f64>,
     pub all: Vec<usize>,
     pub classes: Vec<usize>,
@@ -43,7 +45,7 @@ pub struct Naive<'a> {
 impl<'a> Naive<'a> {
     pub fn new(case: &'a Case, measure: Measure) -> Self {
         let as_intervals = matches!(measure, Measure::Fric | Measure::Fsrar);
-        let differences: Vec<_> =
+        let differences: Rc<[_]> =
             (0..case.kinds.len()).map(|column| differences(case, column, as_intervals)).collect();
         let all =
             (0..differences.len()).filter(|&f| differences[f].iter().flatten().any(|&d| d > 0.0)).collect();
@@ -187,15 +189,15 @@ impl<'a> Naive<'a> {
     }
 
     fn voted_pick(&self, features: &[usize]) -> usize {
+        self.elected(features, &self.classes, |&class, subset| self.loss(subset, Some(class)))
+    }
+
+    fn elected<V>(&self, features: &[usize], voters: &[V], loss: impl Fn(&V, &[usize]) -> f64) -> usize {
         let candidates = self.candidates(features);
-        let votes = |&class: &usize| {
-            lowest(&candidates, |c| self.loss(&with(features, c), Some(class))).len() < candidates.len()
-        };
-        let ballots: Vec<_> = self
-            .classes
-            .iter()
-            .filter(|class| votes(class))
-            .map(|&class| self.greedy_pick(features, Some(class)))
+        let favourites = voters.iter().map(|voter| lowest(&candidates, |c| loss(voter, &with(features, c))));
+        let ballots: Vec<_> = favourites
+            .filter(|tied| tied.len() < candidates.len())
+            .map(|tied| self.best(&tied, |_| 0.0))
             .collect();
         let leaders =
             lowest(&candidates, |c| -(ballots.iter().filter(|&&ballot| ballot == c).count() as f64));
@@ -271,6 +273,23 @@ impl<'a> Naive<'a> {
         self.forward(features, None)
     }
 
+    fn voted_by_radii(&self) -> Vec<usize> {
+        let at = |radius| Self { radius, ..self.clone() };
+        let pairs = |radius| {
+            let naive = at(radius);
+            self.rows().map(|i| naive.neighbours(&self.all, i).len()).sum::<usize>()
+        };
+        let (base, mut radii) =
+            (pairs(self.radius), (1..=20).map(|step| 0.02 * f64::from(step)).collect::<Vec<_>>());
+        radii.sort_by_cached_key(|&radius| {
+            (pairs(radius).abs_diff(base), ((radius - self.radius).abs() * 1e6).round() as u64)
+        });
+        let voters: Vec<_> = radii[..10].iter().map(|&radius| at(radius)).collect();
+        self.grow(Vec::new(), None, 1, |features| {
+            self.elected(features, &voters, |voter, subset| voter.loss(subset, None))
+        })
+    }
+
     pub fn fric(&self, delta: f64) -> Vec<usize> {
         let shared = |features: &[usize]| self.loss(features, None) * features.len() as f64;
         let mut features = vec![self.greedy_pick(&[], None)];
@@ -289,6 +308,7 @@ impl<'a> Naive<'a> {
             "fgs" => self.forward(Vec::new(), class),
             "bgs" => self.backward(),
             "lsg" => self.label_specific(),
+            "dgar" => self.voted_by_radii(),
             "esar" => self.grow(Vec::new(), None, 1, |features| self.voted_pick(features)),
             "dar" => self.grow(Vec::new(), None, 2, |features| self.greedy_pick(features, None)),
             "hmar" => self.grow(Vec::new(), None, 2, |features| self.voted_pick(features)),
