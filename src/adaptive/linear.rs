@@ -3,14 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
-use super::sample::{Feature, Sample, Targets};
-use crate::error::Result;
+use super::sample::{Feature, Targets};
 use crate::run::Run;
-
-/// Targets beyond this many slots are left out of the search for pairs.
-const MOST_PAIR_SLOTS: usize = 4;
-/// Multiplications that the search for pairs may take.
-const PAIR_BUDGET: usize = 1 << 31;
 
 /// Values with a mean of zero and a length of one, or all zero, padded to whole vectors.
 #[derive(Clone)]
@@ -43,14 +37,26 @@ impl Direction {
         self.0.as_flattened()
     }
 
+    /// Row by row, times `other` and `scale`.
+    pub fn times(&self, other: &Self, scale: f32) -> Self {
+        let mut product = self.clone();
+        product
+            .0
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.values())
+            .for_each(|(value, by)| *value *= by * scale);
+        product
+    }
+
     pub fn dot(&self, run: &Run, other: &Self) -> f64 {
         dispatch!(run.level, simd => dot(simd, &self.0, &other.0)).into()
     }
 
     /// The product with each slot of the target.
-    fn products(&self, targets: &Targets) -> Vec<f32> {
+    pub fn products(&self, targets: &Targets) -> Vec<f32> {
         let mut products = vec![0.0; targets.means.len()];
-        for (row, own) in self.values()[..targets.starts.len() - 1].iter().enumerate() {
+        for (row, own) in self.values()[..targets.n_rows()].iter().enumerate() {
             targets.of(row).iter().for_each(|&(slot, value)| products[slot as usize] += own * value);
         }
         products
@@ -84,49 +90,8 @@ fn dot<S: Simd>(simd: S, a: &[[f32; 16]], b: &[[f32; 16]]) -> f32 {
 
 /// Each slot's sum of squares about its mean.
 pub fn squares(targets: &Targets) -> Vec<f64> {
-    let rows = (targets.starts.len() - 1) as f64;
+    let rows = targets.n_rows() as f64;
     let mut squares: Vec<f64> = targets.means.iter().map(|&mean| -rows * f64::from(mean).powi(2)).collect();
     targets.entries.iter().for_each(|&(slot, value)| squares[slot as usize] += f64::from(value).powi(2));
     squares
-}
-
-/// Up to `count` pairs whose product correlates with the target beyond chance, the strongest first.
-/// `directions` come best first, since only so many can be paired.
-pub fn interacting_pairs(
-    run: &Run,
-    sample: &Sample,
-    directions: &[Direction],
-    count: usize,
-) -> Result<Vec<[usize; 2]>> {
-    let (targets, rows, squares) = (&sample.targets, sample.n_rows(), squares(&sample.targets));
-    let mut slots: Vec<usize> = (0..squares.len()).collect();
-    slots.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
-    slots.truncate(MOST_PAIR_SLOTS);
-    let paired = directions.len().min((2 * PAIR_BUDGET / rows / slots.len().max(1)).isqrt());
-    let chance = 2.0 * ((paired * paired * slots.len()) as f64).ln();
-    let value = |row, slot| {
-        targets.of(row).iter().find(|entry| entry.0 as usize == slot).map_or(0.0, |entry| entry.1)
-    };
-    let residuals: Vec<Direction> =
-        slots.iter().map(|&slot| Direction::new((0..rows).map(|row| value(row, slot)))).collect();
-    let found = run.map(0..paired, |a| {
-        let mut found = Vec::new();
-        for residual in &residuals {
-            let mut weighted = directions[a].clone();
-            weighted
-                .0
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(residual.values())
-                .for_each(|(value, by)| *value *= by * rows as f32);
-            let strengths = (0..a).map(|b| (weighted.dot(run, &directions[b]).powi(2), [b, a]));
-            found.extend(
-                strengths.filter(|(strength, _)| *strength > chance - 4.0).max_by(|x, y| x.0.total_cmp(&y.0)),
-            );
-        }
-        Ok(found.into_iter().max_by(|x, y| x.0.total_cmp(&y.0)))
-    })?;
-    let mut found: Vec<_> = found.into_iter().flatten().collect();
-    found.sort_by(|x, y| y.0.total_cmp(&x.0));
-    Ok(found.into_iter().take(count).map(|(_, pair)| pair).collect())
 }

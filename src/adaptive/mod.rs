@@ -1,9 +1,13 @@
 //! `knn`: forward search on how well each row's nearest other rows predict its target.
 
+mod interactions;
 mod linear;
+mod merit;
 mod neighbours;
 mod pool;
+mod relevance;
 mod sample;
+mod separation;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -20,10 +24,7 @@ use crate::table::{Dataset, Survey, Target};
 pub const MEASURE: &str = "skill";
 
 /// Steps taken past the best size before returning to it.
-const PATIENCE: usize = 4;
-/// The skill that a feature must add to be worth keeping: a little in any case, and more in a narrow table.
-const COST: f64 = 0.001;
-const COST_OF_ALL: f64 = 0.05;
+const PATIENCE: usize = 5;
 /// In larger subsets no one swap matters.
 const MOST_SWAPPED: usize = 32;
 
@@ -48,7 +49,7 @@ pub fn select(
     let (width, limit) = (sample.features.len(), settings.size_limit().min(sample.features.len()));
     let exact = settings.options.n_features_to_select.is_some();
     let mut pool = Pool::new(run, &sample, &predictor, included, if exact { limit } else { 0 })?;
-    let (path, mut best_size) = forward(&mut pool, included, width, limit, exact, trail)?;
+    let (path, mut best_size) = forward(&mut pool, included, limit, exact, trail)?;
     // Choosing each feature among `width` buys about this much evidence by chance.
     let beyond_chance = |(size, (_, score)): (usize, &(usize, Score))| {
         score.evidence > (2.0 * size as f64 * (width as f64).ln() + 6.0).sqrt()
@@ -82,7 +83,6 @@ pub fn select(
 fn forward(
     pool: &mut Pool,
     included: &[usize],
-    width: usize,
     limit: usize,
     exact: bool,
     trail: &Trail,
@@ -98,7 +98,7 @@ fn forward(
         }
         let Some(feature) = planned.pop() else { break };
         let score = pool.score_of(&chosen, feature)?;
-        costs += COST + COST_OF_ALL / width as f64 + pool.surcharge(feature, score.skill);
+        costs += pool.cost(feature, score.skill);
         pool.take(feature)?;
         path.push((feature, score));
         trail.record(Action::Add, feature, Some(score.skill));

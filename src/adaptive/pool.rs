@@ -1,8 +1,12 @@
 //! The candidates, and which to take next.
 
-use super::linear::{Direction, interacting_pairs, squares};
+use super::interactions::interacting_pairs;
+use super::linear::Direction;
+use super::merit::Merit;
 use super::neighbours::{Predictor, Score};
+use super::relevance::Screening;
 use super::sample::Sample;
+use super::separation::Separation;
 use crate::error::Result;
 use crate::run::Run;
 use crate::table::columns_per_task;
@@ -12,36 +16,34 @@ const MOST_CANDIDATES: usize = 2048;
 /// After this many steps, only the more promising half of a large pool goes on, at each step.
 const STEPS_BEFORE_HALVING: usize = 2;
 const LEAST_HALVED: usize = 192;
-const PAIRS_TRIED: usize = 6;
 /// A squared correlation above this makes a copy.
 const COPY: f64 = 0.995;
-const RELEVANCE: f64 = 0.55;
-const DISCOUNT: f64 = 0.3;
-const LUCK: f64 = 2.0;
-/// Among this few candidates, luck gains no more than any feature costs.
-const FEW_CHOICES: f64 = 40.0;
-/// About how far below zero a useless feature's skill lies, since a few neighbours are a noisy guide.
-const OWN_SKILL_BIAS: f64 = 0.05;
-/// The gain that a swap must show, times the root of the rows.
-const SWAP_MARGIN: f64 = 0.1;
+const CANDIDATES_PER_TASK: usize = 64;
 
 struct Candidate {
     feature: usize,
     direction: Direction,
     /// Its skill on its own.
     alone: f64,
-    /// Whether it goes with the target on its own, beyond chance.
-    relevant: bool,
+    /// The probability that it goes with the target on its own.
+    belief: f64,
     /// Its highest squared correlation with a chosen feature.
     overlap: f64,
     /// With the chosen features, if it has been scored since the last was taken.
     score: Option<Score>,
 }
 
+impl Candidate {
+    fn skill(&self) -> f64 {
+        self.score.map_or(0.0, |score| score.skill)
+    }
+}
+
 pub struct Pool<'a> {
     run: &'a Run<'a>,
     sample: &'a Sample,
     predictor: &'a Predictor<'a>,
+    merit: Merit,
     candidates: Vec<Candidate>,
     taken: Vec<Candidate>,
     /// Pairs that predict far better than their parts.
@@ -59,59 +61,23 @@ impl<'a> Pool<'a> {
         included: &[usize],
         least: usize,
     ) -> Result<Self> {
-        let (targets, rows, squares) = (&sample.targets, sample.n_rows(), squares(&sample.targets));
-        let screened = run.map(sample.features.chunks(columns_per_task(rows)), |features| {
-            let screen = |feature| {
-                let direction = Direction::of(feature);
-                let bowl = Direction::new(feature.values.iter().map(|value| value.abs()));
-                let explained =
-                    direction.explained(targets, &squares) + 0.5 * bowl.explained(targets, &squares);
-                (explained, direction.strongest(targets, &squares))
-            };
-            Ok(features.iter().map(screen).collect::<Vec<_>>())
-        })?;
-        let screened = screened.concat();
-        let mut features: Vec<usize> =
-            (0..screened.len()).filter(|feature| !included.contains(feature)).collect();
-        features.sort_by(|&a, &b| screened[b].0.total_cmp(&screened[a].0));
-        features.truncate(MOST_CANDIDATES.max(least));
-        features.extend(included);
-
+        let screening = Screening::new(run, sample)?;
+        let features = screening.best(MOST_CANDIDATES.max(least), included);
         let alone = predictor.score_with(&[], &features)?;
         let directions = run.map(&features, |&feature| Ok(Direction::of(&sample.features[feature])))?;
-        let mut pairs = Vec::new();
-        for [a, b] in interacting_pairs(run, sample, &directions, PAIRS_TRIED)? {
-            let together = predictor.score_with(&[features[a]], &[features[b]])?[0];
-            let apart = alone[a].skill.max(0.0) + alone[b].skill.max(0.0);
-            if together.skill > 2.0 * apart && together.evidence > (4.0 * (features.len() as f64).ln()).sqrt()
-            {
-                pairs.push([features[a], features[b]]);
-            }
-        }
-        // How far a squared correlation's chi-squared statistic is above that of the best by chance.
-        let excess = |correlation: f64| {
-            -(rows as f64 - 2.5) * (1.0 - correlation).max(1e-12).ln()
-                - 2.0 * ((screened.len() * squares.len()) as f64).ln()
-        };
-        let chance = 2.0 * (screened.len() as f64).ln();
-        let by_correlation: Vec<f64> = features.iter().map(|&feature| excess(screened[feature].1)).collect();
-        let by_neighbours: Vec<f64> =
-            alone.iter().map(|score| score.evidence.max(0.0).powi(2) - chance).collect();
-        let [correlation_bar, neighbours_bar] =
-            [&by_correlation, &by_neighbours].map(|excesses| discovery_bar(excesses));
+        let pairs = interacting_pairs(run, sample, predictor, &features, &directions, &alone)?;
+        let beliefs = screening.beliefs(&features, &alone);
         let candidate = |(at, direction): (usize, Direction)| Candidate {
             feature: features[at],
-
             direction,
             alone: alone[at].skill,
-            relevant: by_correlation[at] >= correlation_bar || by_neighbours[at] >= neighbours_bar,
+            belief: beliefs[at],
             overlap: 0.0,
             score: Some(alone[at]),
         };
         let candidates = directions.into_iter().enumerate().map(candidate).collect();
-        // About the 1% level.
-        let correlates = screened.iter().any(|&(_, strongest)| excess(strongest) > 5.0);
-        Ok(Self { run, sample, predictor, candidates, taken: Vec::new(), pairs, least, correlates })
+        let (merit, correlates) = (Merit::new(sample), screening.shows_signal());
+        Ok(Self { run, sample, predictor, merit, candidates, taken: Vec::new(), pairs, least, correlates })
     }
 
     fn candidates(&self) -> Vec<usize> {
@@ -123,23 +89,24 @@ impl<'a> Pool<'a> {
         self.correlates || !self.pairs.is_empty()
     }
 
-    /// What a candidate's own skill, the steadier sign, adds to its merit: more with many candidates and
-    /// few rows, where luck sways the search, and less as it repeats a chosen feature.
-    fn bonus(&self, candidate: &Candidate) -> f64 {
-        let doubt = (self.sample.features.len() as f64).ln() / (self.sample.n_rows() as f64).sqrt();
-        RELEVANCE * doubt * (candidate.alone + OWN_SKILL_BIAS) * (1.0 - candidate.overlap)
+    /// What the mixing of Gaussian classes takes from each of `candidates`, beside the `chosen`.
+    fn penalties(&self, chosen: &[&Candidate], candidates: &[&Candidate]) -> Result<Vec<f64>> {
+        let chosen: Vec<&Direction> = chosen.iter().map(|chosen| &chosen.direction).collect();
+        let Some(separation) = Separation::new(self.run, &self.sample.targets, &chosen) else {
+            return Ok(vec![0.0; candidates.len()]);
+        };
+        let penalty = |candidate: &&Candidate| {
+            self.merit.penalty(separation.error_with(&candidate.direction), separation.classes())
+        };
+        let parts = self.run.map(candidates.chunks(CANDIDATES_PER_TASK), |part| {
+            Ok(part.iter().map(penalty).collect::<Vec<_>>())
+        })?;
+        Ok(parts.concat())
     }
 
-    /// What to add to the cost of a feature that brings the skill to `skill`. With few rows skill soon
-    /// saturates while relevant features still help a model, so those earn a discount. Any other must
-    /// beat what the luckiest of so many useless ones would have gained.
-    pub fn surcharge(&self, feature: usize, skill: f64) -> f64 {
-        let candidate = &self.candidates[self.position(feature)];
-        if candidate.relevant {
-            return -DISCOUNT * self.bonus(candidate);
-        }
-        let choices = (self.sample.features.len() as f64 / FEW_CHOICES).ln().max(0.0);
-        LUCK * choices / self.sample.n_rows() as f64 * (1.0 - skill).clamp(0.25, 1.0)
+    /// See [`Merit::cost`]; `feature` is the next to be taken.
+    pub fn cost(&self, feature: usize, skill: f64) -> f64 {
+        self.merit.cost(self.taken.len() + 1, skill, self.candidates[self.position(feature)].belief)
     }
 
     fn position(&self, feature: usize) -> usize {
@@ -147,6 +114,27 @@ impl<'a> Pool<'a> {
             .iter()
             .position(|candidate| candidate.feature == feature)
             .expect("a feature of the pool")
+    }
+
+    /// Scores the candidates beside `chosen`, and puts the best first and copies last.
+    fn rank(&mut self, chosen: &[usize]) -> Result<()> {
+        if self.candidates.iter().any(|candidate| candidate.score.is_none()) {
+            let scores = self.predictor.score_with(chosen, &self.candidates())?;
+            self.candidates
+                .iter_mut()
+                .zip(scores)
+                .for_each(|(candidate, score)| candidate.score = Some(score));
+        }
+        let penalties = self.penalties(&Vec::from_iter(&self.taken), &Vec::from_iter(&self.candidates))?;
+        let merits = self.candidates.drain(..).zip(penalties).map(|(candidate, penalty)| {
+            let Candidate { alone, belief, overlap, .. } = candidate;
+            let merit = candidate.skill() + self.merit.bonus(alone, belief, overlap) - penalty;
+            (merit - if overlap > COPY { 1e3 } else { 0.0 }, candidate)
+        });
+        let mut ranked: Vec<_> = merits.collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.feature.cmp(&b.1.feature)));
+        self.candidates.extend(ranked.into_iter().map(|(_, candidate)| candidate));
+        Ok(())
     }
 
     /// The next feature, or two that matter only together, last first. Copies come only if `exact` needs them.
@@ -157,31 +145,18 @@ impl<'a> Pool<'a> {
         room: usize,
         exact: bool,
     ) -> Result<Vec<usize>> {
-        if self.candidates.iter().any(|candidate| candidate.score.is_none()) {
-            let scores = self.predictor.score_with(chosen, &self.candidates())?;
-            self.candidates
-                .iter_mut()
-                .zip(scores)
-                .for_each(|(candidate, score)| candidate.score = Some(score));
-        }
-        let mut candidates = std::mem::take(&mut self.candidates);
-        let gain = |candidate: &Candidate| candidate.score.map_or(0.0, |score| score.skill) - skill;
-        let merit = |candidate: &Candidate| {
-            gain(candidate) + self.bonus(candidate) - if candidate.overlap > COPY { 1e3 } else { 0.0 }
-        };
-        candidates.sort_by(|a, b| merit(b).total_cmp(&merit(a)).then(a.feature.cmp(&b.feature)));
+        self.rank(chosen)?;
         if chosen.len() >= STEPS_BEFORE_HALVING {
-            let (kept, mut rank) = ((candidates.len() / 2).max(LEAST_HALVED).max(self.least), 0);
-            candidates.retain(|candidate| {
+            let (kept, mut rank) = ((self.candidates.len() / 2).max(LEAST_HALVED).max(self.least), 0);
+            self.candidates.retain(|candidate| {
                 rank += 1;
                 rank <= kept || self.pairs.as_flattened().contains(&candidate.feature)
             });
         }
-        self.candidates = candidates;
         let Some(first) = self.candidates.first().filter(|first| exact || first.overlap <= COPY) else {
             return Ok(Vec::new());
         };
-        let mut best = (gain(first), vec![first.feature]);
+        let mut best = (first.skill() - skill, vec![first.feature]);
         for &[a, b] in
             self.pairs.iter().filter(|pair| room >= 2 && !pair.iter().any(|feature| chosen.contains(feature)))
         {
@@ -230,8 +205,8 @@ impl<'a> Pool<'a> {
         let rivals: Vec<&Candidate> = own.into_iter().chain(&self.candidates).collect();
         let scores =
             self.predictor.score_with(rest, &rivals.iter().map(|rival| rival.feature).collect::<Vec<_>>())?;
-        let margin = SWAP_MARGIN / (self.sample.n_rows() as f64).sqrt();
-        let merit = |at: usize| scores[at].skill;
+        let (penalties, margin) = (self.penalties(&others, &rivals)?, self.merit.swap_margin());
+        let merit = |at: usize| scores[at].skill - penalties[at];
         let better = (1..rivals.len()).filter(|&at| merit(at) > merit(0) + margin && !is_copy(rivals[at]));
         let Some(at) = better.max_by(|&a, &b| merit(a).total_cmp(&merit(b))) else { return Ok(None) };
         let winner = self.candidates.remove(at - 1);
@@ -240,13 +215,4 @@ impl<'a> Pool<'a> {
         self.put_back([feature].into_iter());
         Ok(Some(found))
     }
-}
-
-/// The least of `excesses` that counts as a discovery, after Benjamini and Hochberg: the more features
-/// stand out, the less each has to. About one discovery in ten is false.
-fn discovery_bar(excesses: &[f64]) -> f64 {
-    let mut sorted = excesses.to_vec();
-    sorted.sort_unstable_by(|a, b| b.total_cmp(a));
-    let found = (1..).zip(sorted).filter(|&(rank, excess)| excess > 2.0 - 2.0 * f64::from(rank).ln());
-    found.last().map_or(f64::INFINITY, |(_, excess)| excess)
 }

@@ -14,7 +14,7 @@ const MOST_CELLS: usize = 1 << 25;
 const LEAST_ROWS: usize = 512;
 /// The share of each tail that is pulled in before scaling.
 const TAIL: f64 = 0.01;
-/// The most that two categories can differ, squared, which a level of about 3% reaches.
+/// The most that the levels of a two-valued column can differ, squared, which a level of about 3% reaches.
 const LARGEST_MISMATCH: f64 = 36.0;
 
 /// One column. Two rows differ by `min((a - b)^2, cap)`, which is about 2 on average.
@@ -31,6 +31,8 @@ pub struct Targets {
     pub means: Vec<f32>,
     /// The mean size of a class, or all rows where there are no classes.
     pub class_size: f64,
+    /// Whether each row is in one class, which has a slot unless there are only two.
+    exclusive: bool,
 }
 
 pub struct Sample {
@@ -58,7 +60,7 @@ impl Sample {
     }
 
     pub fn n_rows(&self) -> usize {
-        self.targets.starts.len() - 1
+        self.targets.n_rows()
     }
 }
 
@@ -99,7 +101,7 @@ impl Feature {
         values.iter().filter(|value| !value.is_nan()).for_each(|&level| counts[level as usize] += 1.0);
         let known: f64 = counts.iter().sum();
         let unequal = 1.0 - counts.iter().map(|count| (count / known).powi(2)).sum::<f64>();
-        let mismatch = (2.0 / unequal).min(LARGEST_MISMATCH);
+        let mismatch = if counts.len() <= 2 { (2.0 / unequal).min(LARGEST_MISMATCH) } else { 2.0 };
         // A gap takes the mean of two levels, and is a level of its own among more.
         let gap = if counts.len() <= 2 { counts.get(1).map_or(0.0, |second| second / known) } else { -1.0 };
         let spaced = |level: f64| (if level.is_nan() { gap } else { level } * mismatch.sqrt()) as f32;
@@ -169,7 +171,25 @@ impl Targets {
         by_row.iter().for_each(|entries| starts.push(starts[starts.len() - 1] + entries.len()));
         let entries = by_row.concat();
         entries.iter().for_each(|&(slot, value)| means[slot as usize] += value / picks.len() as f32);
-        Self { entries, starts, means, class_size }
+        Self {
+            entries,
+            starts,
+            means,
+            class_size,
+            exclusive: matches!(target.outputs[..], [Output::Classes(_)]),
+        }
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The rows in each slot and then in none, if the targets are classes.
+    pub fn class_sizes(&self) -> Option<Vec<f64>> {
+        let mut sizes = self.exclusive.then(|| vec![0.0; self.means.len()])?;
+        self.entries.iter().for_each(|&(slot, _)| sizes[slot as usize] += 1.0);
+        sizes.extend(Some((self.n_rows() - self.entries.len()) as f64).filter(|&rest| rest > 0.0));
+        Some(sizes)
     }
 
     #[inline(always)]
