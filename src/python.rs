@@ -27,7 +27,7 @@ enum Values<'py> {
     F32(PyReadonlyArray2<'py, f32>),
 }
 
-/// The attributes of a `reducts._inputs.Job`.
+/// The attributes of a `reducts._job.Job`.
 #[derive(FromPyObject)]
 struct Job<'py> {
     values: Values<'py>,

@@ -1,13 +1,12 @@
 """One call's arguments, converted for the crate."""
 
-import numbers
-import operator
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ._arguments import expect, integer, number, numbers_of
 from ._catalogue import OPTIONS
 from ._progress import Progress
 from ._result import ReductsWarning
@@ -67,7 +66,7 @@ class Job:
             case "floats":
                 return numbers_of(name, value)
             case "int":
-                return _integer(name, value)
+                return integer(name, value)
             case "columns":
                 return self.source.positions(value, name)
             case "label":
@@ -88,31 +87,3 @@ def warn_of_identifiers(ignored: dict[str, str], stacklevel: int) -> None:
             ReductsWarning,
             stacklevel + 1,
         )
-
-
-def expect(name: str, value: Any, kinds: Any, description: str) -> Any:
-    if not isinstance(value, kinds):
-        raise TypeError(f"{name} must be {description}, not {value!r}")
-    return value
-
-
-def number(name: str, value: Any) -> float:
-    if type(value) is float:
-        return value
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    return float(max(-1e308, min(value, 1e308))) if isinstance(value, int) else float(value)
-
-
-def numbers_of(name: str, values: Any) -> list[float]:
-    return [number(name, value) for value in expect(name, values, Iterable, "a list of numbers")]
-
-
-def _integer(name: str, value: Any) -> int:
-    if name == "random_state" and isinstance(value, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(value.bytes(4), "little")
-    if isinstance(value, bool) or not isinstance(value, int | np.integer):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    if not (-(2**31) if name == "n_jobs" else 0) <= value < 2**63:
-        raise ValueError(f"{name} must be {'smaller' if value > 0 else 'positive'}, not {value}")
-    return operator.index(value)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import _core
-from ._job import Job, expect, numbers_of, warn_of_identifiers
+from ._arguments import expect, numbers_of
+from ._job import Job, warn_of_identifiers
 from ._result import Reduct, ReductsWarning
 
 Columns = int | str | Iterable[int | str] | None

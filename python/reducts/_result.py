@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from . import _frames
 from ._core import VERSION
+from ._printing import describe, some
 from ._table import Source, is_sparse
 
 # The version of `to_dict`'s layout.
 FORMAT = 1
-MOST_PRINTED_STEPS = 30
 
 
 class ReductsWarning(UserWarning):
@@ -158,58 +158,14 @@ class Reduct:
         )
 
     def __repr__(self) -> str:
-        width = self._n_columns - len(self._target_columns)
-        lines = [
-            f"{self.method} selected {len(self.features)} of {width} features in {self.timing.total:.3g} s"
-        ]
-        lines += self._step_table()
-        if (
-            any(step.action == "drop" for step in self.steps)
-            or len(self.steps) > MOST_PRINTED_STEPS
-            or not self.steps
-        ):
-            lines.append(f"selected: {_some(self.names)}")
-        if self.value is not None and self.full_value is not None:
-            lines.append(f"{self.measure} {self.value:.4f}; on all features {self.full_value:.4f}")
-        notes = [
-            (self.task != "classification", f"target taken for {self.task}"),
-            (self.predictive is False, "no feature predicts the target better than chance"),
-            (self.stopped != "done", f"stopped early: {self.stopped}"),
-            (self.ignored, "set aside: " + _some([f"{name} ({why})" for name, why in self.ignored.items()])),
-            (
-                len(self.dropped_rows),
-                f"rows left out for missing over half their features: {len(self.dropped_rows)}",
-            ),
-        ]
-        return "\n".join(lines + [note for applies, note in notes if applies])
-
-    def _step_table(self) -> list[str]:
-        steps = self.steps[-MOST_PRINTED_STEPS:] if self.method == "bgs" else self.steps[:MOST_PRINTED_STEPS]
-        rows = [("  feature", self.measure or "", "seconds")] if steps else []
-        for action, feature, value, seconds in steps:
-            label = f"{'+' if action == 'add' else '-'} {_printable(self.name_of(feature))}"
-            rows.append((label, "" if value is None else f"{value:.4f}", f"{seconds:.4f}"))
-        first, second = (max((len(row[at]) for row in rows), default=0) for at in (0, 1))
-        hidden = len(self.steps) - len(steps)
-        table = [f"{label:<{first}}  {value:>{second}}  {seconds:>7}" for label, value, seconds in rows]
-        return table + [f"  and {hidden} other steps"] * (hidden > 0)
-
-
-def _printable(name: str) -> str:
-    """Control characters in a name must not reach a terminal."""
-    return name if name.isprintable() else repr(name)
-
-
-def _some(items: list[str]) -> str:
-    hidden = len(items) - MOST_PRINTED_STEPS
-    return ", ".join(map(_printable, items[:MOST_PRINTED_STEPS])) + f" and {hidden} more" * (hidden > 0)
+        return describe(self, self._n_columns - len(self._target_columns))
 
 
 def _check_names(found: list[str], expected: list[str]) -> None:
     if found != expected:
         missing, unseen = sorted(set(expected) - set(found)), sorted(set(found) - set(expected))
         faults = [
-            f"{what}: {_some(names)}" for what, names in (("missing", missing), ("new", unseen)) if names
+            f"{what}: {some(names)}" for what, names in (("missing", missing), ("new", unseen)) if names
         ]
         moved = (
             f"'{ours}' stands where '{theirs}' did"

@@ -4,21 +4,16 @@ use std::cell::{OnceCell, RefCell};
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rustc_hash::FxHashMap;
 
+use super::memo::Memo;
 use super::subset::Subset;
 use super::trail::{Action, Trail};
 use super::workspace::{Singles, Workspace};
 use crate::error::{Error, Result};
 use crate::measure::{Measure, Scorer};
-use crate::relation::{BATCHES, Centres, Frontier, Need, SharedIndex, Space, Sum, Tally, Totals, add_sums};
+use crate::relation::{BATCHES, Centres, Frontier, SharedIndex, Space, Sum, Tally, Totals, add_sums};
 use crate::settings::Settings;
 use crate::tie;
-
-/// Remembered losses are forgotten once their subsets hold this many features in all.
-const MEMO_FEATURES: usize = 1 << 21;
-/// Smaller tables are scored sooner whole than batch by batch.
-const LEAST_BATCHED_CELLS: usize = 4000;
 
 /// A search's answer.
 pub struct Found {
@@ -28,15 +23,9 @@ pub struct Found {
 }
 
 /// The sums on all features, whole and for each batch of rows.
-struct Full {
+pub(super) struct Full {
     sums: Vec<Sum>,
-    batches: Vec<Sum>,
-}
-
-#[derive(Default)]
-struct Memo {
-    losses: FxHashMap<(Option<u32>, Vec<usize>), f64>,
-    features: usize,
+    pub batches: Vec<Sum>,
 }
 
 pub struct Problem<'a> {
@@ -51,12 +40,12 @@ pub struct Problem<'a> {
     pub(super) scorer: Scorer<'a>,
     entropies: &'a [f64],
     pub(super) singles: Option<&'a Totals>,
-    rows: Vec<u32>,
+    pub(super) rows: Vec<u32>,
     empty: Vec<Sum>,
-    full: OnceCell<Full>,
+    pub(super) full: OnceCell<Full>,
     memo: RefCell<Memo>,
     /// The last index that was built afresh to test a subset.
-    index: RefCell<Option<SharedIndex>>,
+    pub(super) index: RefCell<Option<SharedIndex>>,
 }
 
 impl<'a> Problem<'a> {
@@ -228,95 +217,17 @@ impl<'a> Problem<'a> {
         match features.len() {
             0 => Some(self.empty_loss(class)),
             size if size == self.n_features() && self.full.get().is_some() => self.known_full_loss(class),
-            _ => self.memo.borrow().losses.get(&memo_key(features, class)).copied(),
+            _ => self.memo.borrow().get(features, class),
         }
     }
 
     pub(super) fn remember(&self, features: &[usize], class: Option<u32>, loss: f64) {
-        let mut memo = self.memo.borrow_mut();
-        if memo.features > MEMO_FEATURES {
-            *memo = Memo::default();
-        }
-        memo.features += features.len();
-        memo.losses.insert(memo_key(features, class), loss);
+        self.memo.borrow_mut().insert(features, class, loss);
     }
 
     pub fn loss(&self, features: &[usize]) -> Result<f64> {
         let loss = self.loss_within(features, self.work.scope, f64::INFINITY)?;
         Ok(loss.expect("every loss is within no limit"))
-    }
-
-    /// The loss of `features`, unless it is above `limit`. That often shows after a few rows.
-    pub fn loss_within(&self, features: &[usize], class: Option<u32>, limit: f64) -> Result<Option<f64>> {
-        if let Some(loss) = self.recall(features, class) {
-            return Ok(tie::at_most(loss, limit).then_some(loss));
-        }
-        self.space.run.count_evaluations(1);
-        let mut frontier = self.frontier().with(features)?;
-
-        let in_stages = self.settings.is_monotone() && limit.is_finite() && frontier.scores_by_centre();
-        let floor =
-            self.full.get().filter(|_| in_stages && self.rows.len() * features.len() >= LEAST_BATCHED_CELLS);
-        let stages: &[usize] = match (floor, self.scorer.need()) {
-            (None, _) => &[BATCHES],
-            // Counting all rows together costs about as much as a quarter of them one by one.
-            (_, Need::Counts) => &[1, 4, 10, BATCHES],
-            _ => &[1, 4, 12, 32, BATCHES],
-        };
-        let (mut seen, mut done) = (vec![[0.0; 2]; self.scorer.slots()], 0);
-        let mut loss = 0.0;
-        if floor.is_some() {
-            frontier.share_index(&mut self.index.borrow_mut())?;
-        }
-        for &end in stages {
-            let totals = frontier.totals(Centres::in_batches(class, done..end), &self.scorer)?;
-            add_sums(&mut seen, totals.of(0));
-            done = end;
-            // The rows not yet seen do at best as well as on all features.
-            let mut sums = seen.clone();
-            let unseen = floor.iter().flat_map(|full| full.batches.chunks(seen.len())).skip(done);
-            unseen.for_each(|batch| add_sums(&mut sums, batch));
-            loss = self.loss_of(&sums, class, features.len());
-            if done < BATCHES && !tie::at_most(loss, limit) {
-                return Ok(None);
-            }
-        }
-        self.remember(features, class, loss);
-        Ok(tie::at_most(loss, limit).then_some(loss))
-    }
-
-    /// The loss of `features`, if they meet the constraint.
-    pub fn loss_if_met(&self, features: &[usize], class: Option<u32>) -> Result<Option<f64>> {
-        if features.is_empty() { Ok(None) } else { self.loss_within(features, class, self.limit(class)?) }
-    }
-
-    /// Drops, in their order, the features without which `loss_if_met` still gives a loss.
-    pub fn prune(
-        &self,
-        features: &mut Vec<usize>,
-        loss_if_met: impl Fn(&[usize]) -> Result<Option<f64>>,
-    ) -> Result<()> {
-        let mut again = self.settings.prune && self.trail.stopped.get() == super::Stopped::Done;
-        self.space.run.enter("prune");
-        while std::mem::take(&mut again) {
-            for feature in without(features, &self.work.included) {
-                let rest = without(features, &[feature]);
-                if let Some(loss) = loss_if_met(&rest)? {
-                    self.record(Action::Drop, feature, loss);
-                    // Under a monotone measure, what could not be dropped never can be.
-                    (*features, again) = (rest, !self.settings.is_monotone());
-                }
-            }
-        }
-        self.space.run.enter("search");
-        Ok(())
-    }
-
-    /// The answer that `features` give after pruning.
-    pub fn pruned(&self, mut features: Vec<usize>) -> Result<Found> {
-        let full_loss = self.full_loss(self.work.scope)?;
-        self.prune(&mut features, |rest| self.loss_if_met(rest, self.work.scope))?;
-        Ok(Found { loss: self.loss(&features)?, features, full_loss })
     }
 
     /// Makes `features` the answer so far.
@@ -327,10 +238,4 @@ impl<'a> Problem<'a> {
 
 pub fn without(features: &[usize], unwanted: &[usize]) -> Vec<usize> {
     features.iter().copied().filter(|feature| !unwanted.contains(feature)).collect()
-}
-
-fn memo_key(features: &[usize], class: Option<u32>) -> (Option<u32>, Vec<usize>) {
-    let mut features = features.to_vec();
-    features.sort_unstable();
-    (class, features)
 }

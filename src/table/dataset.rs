@@ -36,7 +36,7 @@ pub struct Dataset<'a> {
     pub categorical: Vec<usize>,
     /// Column names for error messages; empty gives `x0`, `x1` and so on.
     pub names: Vec<String>,
-    /// One column per target. Only `granularity` and `neighborhoods` can do without.
+    /// One column per target. Only `neighborhoods` and the measures that need no labels can do without.
     pub target: Option<ArrayView2<'a, f64>>,
     /// Which target columns are codes for text, and so cannot be real values.
     pub coded_targets: Vec<usize>,

@@ -9,9 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from .. import _core
+from .._arguments import expect, number
 from .._cells import Floats, recode
 from .._intervals import interval_ends
-from .._job import Job, expect, number
+from .._job import Job
 from ._validation import require_target, validated
 
 

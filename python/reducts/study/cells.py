@@ -19,8 +19,9 @@ import reducts
 from reducts._catalogue import OPTIONS
 from reducts.sklearn import IntervalKNN, IntervalPNN
 from reducts.study.columns import encode
+from reducts.study.noise import Noise
 from reducts.study.specs import Classifier, Variant
-from reducts.study.table import Fold, Noise, Table
+from reducts.study.table import Fold, Table
 
 Outcome = dict[str, Any]
 Cell = Callable[["Bench"], Outcome]

@@ -15,8 +15,9 @@ from tqdm.auto import tqdm
 import reducts
 from reducts.study.cache import Cache, digest
 from reducts.study.cells import Batch, Cell, Inputs, Outcome
+from reducts.study.noise import Noise
 from reducts.study.specs import Classifier, Variant
-from reducts.study.table import HALVES, Noise, Table
+from reducts.study.table import HALVES, Table
 from reducts.study.workers import Runner
 
 # The cells of a batch share the cost of sending it and of preparing its fold.

@@ -10,9 +10,10 @@ import numpy as np
 
 from reducts.study.cache import open_cache
 from reducts.study.experiment import Experiment
+from reducts.study.noise import Noise
 from reducts.study.results import COLUMNS, Study
 from reducts.study.specs import expand_methods, make_classifiers
-from reducts.study.table import Noise, Table, prepare
+from reducts.study.table import Table, prepare
 from reducts.study.tuning import TUNINGS
 from reducts.study.workers import workers
 

@@ -1,7 +1,7 @@
 """A study's table: checked once, split, and dealt out as folds with noise in their training rows."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import joblib
 import numpy as np
@@ -13,19 +13,13 @@ from reducts._job import Job
 from reducts._table import Source
 from reducts.study.cache import digest
 from reducts.study.columns import Columns
+from reducts.study.noise import Noise
 from reducts.study.splits import Split, make_splits, stratified
 
 HALVES = -1
 """In place of a fold's number: the fixed halves on which classification stability is measured."""
 
 _INNER_FOLDS = 3
-
-
-class Noise(NamedTuple):
-    """The share of training rows that is disturbed, and where: "labels", "features" or "both"."""
-
-    rate: float
-    on: str
 
 
 @dataclass(frozen=True)
@@ -83,12 +77,7 @@ class Table:
     def fold(self, fold: int, noise: Noise) -> Fold:
         train, test = self.splits[fold]
         columns, labels = self.columns.rows(train), self.labels[train]
-        if noise.rate > 0:
-            rng = np.random.default_rng([self.seed, fold - HALVES])
-            if noise.on != "features":
-                labels = _noisy_labels(labels, noise.rate, rng)
-            if noise.on != "labels":
-                columns = _noisy_features(columns, noise.rate, rng)
+        columns, labels = noise.disturb(columns, labels, [self.seed, fold - HALVES])
         return Fold(columns, labels, self.columns.rows(test), self.labels[test])
 
 
@@ -128,20 +117,3 @@ def _cheapest_reduct(X: Any, y: Any) -> reducts.Reduct:
         raise ValueError(
             "y holds real values, but a study needs classes; if they are, give them as text"
         ) from None
-
-
-def _noisy_labels(labels: NDArray[Any], rate: float, rng: np.random.Generator) -> NDArray[Any]:
-    classes, codes = np.unique(labels, return_inverse=True)
-    rows = rng.permutation(len(labels))[: round(rate * len(labels))]
-    codes[rows] += rng.integers(1, max(2, len(classes)), len(rows))
-    return classes[codes % len(classes)]
-
-
-def _noisy_features(columns: Columns, rate: float, rng: np.random.Generator) -> Columns:
-    """In each column, that share of the rows takes another row's value, which suits any kind of column."""
-    count, width = columns.values.shape[:2]
-    rows = rng.random((count, width)).argsort(axis=0)[: round(rate * count)]
-    donors = (rows + rng.integers(1, max(2, count), rows.shape)) % count
-    values = columns.values.copy()
-    values[rows, np.arange(width)] = columns.values[donors, np.arange(width)]
-    return replace(columns, values=values)
