@@ -97,3 +97,19 @@ def test_a_wide_table_brings_no_crowd_of_lucky_columns(seed):
     reduct = reducts.reduce(X, X[:, 5] + 0.5 * random.normal(size=100) > 0)
     assert reduct.features[0] == 5
     assert len(reduct.features) <= 6
+
+
+@seeds
+def test_a_wide_table_keeps_many_weak_columns_and_little_else(seed):
+    X, y = np.random.default_rng(seed).normal(size=(60, 2000)), np.arange(60) % 2
+    X[:, :40] += 1.2 * y[:, None]
+    features = reducts.reduce(X, y).features
+    assert np.sum(features < 40) >= 25
+    assert np.sum(features >= 40) <= 6
+
+
+@seeds
+def test_a_column_that_only_cancels_the_noise_of_another(seed):
+    X, y = np.random.default_rng(seed).normal(size=(80, 100)), np.arange(80) % 2
+    X[:, 0] = X[:, 1] + 0.3 * X[:, 0] + 1.4 * y
+    assert set(reducts.reduce(X, y, n_features_to_select=2).features) == {0, 1}

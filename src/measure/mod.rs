@@ -59,8 +59,11 @@ impl Measure {
         self.needs_labels() && !matches!(self, Self::Discrimination | Self::Fuzzy | Self::Fric)
     }
 
-    pub(crate) fn need(self, precision: f64) -> Need {
+    pub(crate) fn need(self, precision: f64, classes: usize) -> Need {
         match self {
+            // Of two classes, a neighbour that is not of a row's own is of the other.
+            Self::SelfInformation | Self::KnowledgeChange if classes == 2 => Need::Witness,
+            Self::Error | Self::Shannon if classes == 2 => Need::Counts,
             Self::Quality if precision == 1.0 => Need::Witness,
             Self::Quality | Self::Entropy | Self::Granularity | Self::Discrimination | Self::Dai => {
                 Need::Counts

@@ -99,7 +99,7 @@ impl<'a> Scorer<'a> {
 
 impl Tally for Scorer<'_> {
     fn need(&self) -> Need {
-        self.measure.need(self.precision)
+        self.measure.need(self.precision, self.sizes.len())
     }
 
     fn slots(&self) -> usize {
@@ -111,7 +111,11 @@ impl Tally for Scorer<'_> {
         let (Hood { same, total, .. }, ln) = (hood, |count| self.logs.of(count));
         let first = (Centres::batch_of(hood.row) & (self.batches - 1)) * self.width;
         let slot = first + (hood.class as usize).min(self.width - 1);
-        let others = || hood.classes.iter().filter(|(class, _)| *class != hood.class);
+        let both = [(hood.class, same), (hood.class ^ 1, total - same)];
+        let classes = || {
+            if self.sizes.len() == 2 { &both[..1 + usize::from(same < total)] } else { hood.classes }.iter()
+        };
+        let others = || classes().filter(|(class, _)| *class != hood.class);
         sums[slot][0] += match self.measure {
             Measure::Quality => f64::from(f64::from(same) < (self.precision - 1e-12) * f64::from(total)),
             Measure::Entropy => f64::from(same) * (ln(total) - ln(same)),
@@ -126,8 +130,7 @@ impl Tally for Scorer<'_> {
                 f64::from(same < total)
             }
             Measure::Shannon => {
-                let nats: f64 =
-                    hood.classes.iter().map(|&(_, count)| f64::from(count) * (ln(total) - ln(count))).sum();
+                let nats: f64 = classes().map(|&(_, count)| f64::from(count) * (ln(total) - ln(count))).sum();
                 nats / f64::from(total) / std::f64::consts::LN_2
             }
             Measure::Fuzzy => 1.0 - hood.amount,

@@ -48,7 +48,7 @@ fn pairs_from<S: Simd>(
             for lane in bits(block.live) {
                 let hit =
                     Hit { leaf: far, lanes: u32::MAX, distances: Lanes::load(simd, &block.lines[lane]) };
-                let neighbours = scan.neighbours(index.rows[near * LEAF + lane], &hit, hit.distances, 0);
+                let neighbours = scan.neighbours(index.rows[near * LEAF + lane], &hit);
                 *pairs += u64::from(neighbours.count_ones()) << twice;
             }
         }

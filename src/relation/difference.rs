@@ -194,17 +194,23 @@ impl Rule {
     }
 }
 
-/// Runs a kernel on the CPU's vectors, compiled once for the usual rule and once for any.
+/// Runs a kernel on the CPU's vectors. It is compiled once for any rule, and once for each of the common
+/// ones, which takes the choice of shape and norm out of its loops.
 macro_rules! vectorised {
-    ($space:expr, |$simd:ident, $rule:ident| $kernel:expr) => {{
-        let $rule = $space.rule();
-        if $rule == $crate::relation::difference::Rule::USUAL {
-            fearless_simd::dispatch!($space.run.level, $simd => {
-                let $rule = $crate::relation::difference::Rule::USUAL;
-                $kernel
-            })
-        } else {
-            fearless_simd::dispatch!($space.run.level, $simd => $kernel)
+    ($space:expr, |$simd:ident, $rule:ident| $kernel:expr) => {
+        vectorised!($space, $space.rule(), [(Plain, Squares), (Capped, Squares)], |$simd, $rule| $kernel)
+    };
+    ($space:expr, $given:expr, [$(($shape:ident, $norm:ident $(($bound:ident))?)),+], |$simd:ident, $rule:ident| $kernel:expr) => {{
+        use $crate::relation::difference::{Norm, Rule};
+        use $crate::table::Shape;
+        match $given {
+            $(Rule { shape: Shape::$shape, norm: Norm::$norm $(($bound))? } => {
+                fearless_simd::dispatch!($space.run.level, $simd => {
+                    let $rule = Rule { shape: Shape::$shape, norm: Norm::$norm $(($bound))? };
+                    $kernel
+                })
+            })+
+            $rule => fearless_simd::dispatch!($space.run.level, $simd => $kernel),
         }
     }};
 }

@@ -179,54 +179,64 @@ impl Lists {
         let (need, limit) = (tally.need(), space.limit());
         let mut counter = Counter::new(need, space.table.classes.count());
         let mut sums = [[0.0; 8]; WINDOW / 8];
-        vectorised!(space, |simd, rule| {
-            for (row, neighbours) in self.iter() {
-                if !centres.hold(space.table, row) {
-                    continue;
-                }
-                let class = space.table.class(row);
-                for (vector, first) in firsts.clone().enumerate() {
-                    let (centre, mut sum) =
-                        (Eight::new(simd, rule, space, row, first), f64x8::splat(simd, 0.0));
-                    if need == Need::Classes {
-                        for neighbour in neighbours {
-                            let kept =
-                                centre.distances(simd, rule, space, neighbour).simd_le(limit).to_bitmask();
-                            let counts = &mut counter.counts(class, neighbour.class)[8 * vector..][..8];
-                            let before = u32x8::from_slice(simd, counts);
-                            mask32x8::from_bitmask(simd, kept).select(before + 1, before).store_slice(counts);
-                        }
-                    } else if need == Need::Closeness {
-                        for neighbour in neighbours {
-                            let distances = centre.distances(simd, rule, space, neighbour);
-                            sum = distances.simd_le(limit).select(sum + (-distances + 1.0), sum);
-                        }
-                    } else {
-                        for neighbour in neighbours {
-                            let weight = [1.0, 1.0 + SAME][usize::from(neighbour.class == class)];
-                            sum = centre
-                                .distances(simd, rule, space, neighbour)
-                                .simd_le(limit)
-                                .select(sum + weight, sum);
-                        }
+        // `fsrar` scores nothing but lists.
+        vectorised!(
+            space,
+            space.rule(),
+            [(Plain, Squares), (Capped, Squares), (Capped, Largest)],
+            |simd, rule| {
+                for (row, neighbours) in self.iter() {
+                    if !centres.hold(space.table, row) {
+                        continue;
                     }
-                    sum.store_array(&mut sums[vector]);
-                }
-                if need == Need::Classes {
-                    counter.flush(row, class, &lanes, tally, totals);
-                    continue;
-                }
-                for (candidate, &lane) in lanes.iter().enumerate() {
-                    let sum = sums.as_flattened()[lane % WINDOW];
-                    let hood = match need {
-                        Need::Witness => Hood::counts(row, class, 1, 1 + u32::from(sum > 0.0)),
-                        Need::Closeness => Hood::amount(row, class, sum),
-                        _ => Hood::counts(row, class, (sum as i64 >> 32) as u32, sum as i64 as u32),
-                    };
-                    tally.add(totals.of_mut(candidate), hood);
+                    let class = space.table.class(row);
+                    for (vector, first) in firsts.clone().enumerate() {
+                        let (centre, mut sum) =
+                            (Eight::new(simd, rule, space, row, first), f64x8::splat(simd, 0.0));
+                        if need == Need::Classes {
+                            for neighbour in neighbours {
+                                let kept = centre
+                                    .distances(simd, rule, space, neighbour)
+                                    .simd_le(limit)
+                                    .to_bitmask();
+                                let counts = &mut counter.counts(class, neighbour.class)[8 * vector..][..8];
+                                let before = u32x8::from_slice(simd, counts);
+                                mask32x8::from_bitmask(simd, kept)
+                                    .select(before + 1, before)
+                                    .store_slice(counts);
+                            }
+                        } else if need == Need::Closeness {
+                            for neighbour in neighbours {
+                                let distances = centre.distances(simd, rule, space, neighbour);
+                                sum = distances.simd_le(limit).select(sum + (-distances + 1.0), sum);
+                            }
+                        } else {
+                            for neighbour in neighbours {
+                                let weight = [1.0, 1.0 + SAME][usize::from(neighbour.class == class)];
+                                sum = centre
+                                    .distances(simd, rule, space, neighbour)
+                                    .simd_le(limit)
+                                    .select(sum + weight, sum);
+                            }
+                        }
+                        sum.store_array(&mut sums[vector]);
+                    }
+                    if need == Need::Classes {
+                        counter.flush(row, class, &lanes, tally, totals);
+                        continue;
+                    }
+                    for (candidate, &lane) in lanes.iter().enumerate() {
+                        let sum = sums.as_flattened()[lane % WINDOW];
+                        let hood = match need {
+                            Need::Witness => Hood::counts(row, class, 1, 1 + u32::from(sum > 0.0)),
+                            Need::Closeness => Hood::amount(row, class, sum),
+                            _ => Hood::counts(row, class, (sum as i64 >> 32) as u32, sum as i64 as u32),
+                        };
+                        tally.add(totals.of_mut(candidate), hood);
+                    }
                 }
             }
-        });
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::difference::{Norm, Rule};
+use super::difference::{Norm, Rule, vectorised};
 use super::index::{Hit, Walk, Wanted};
 use super::scan::Scan;
 use super::tally::{Hood, Tally, Totals};
@@ -32,7 +32,8 @@ impl Scan<'_> {
             norm => (norm, 1.0),
         };
         let (rule, mut best) = (Rule { norm, ..self.space.rule() }, vec![farthest; self.candidates.count()]);
-        fearless_simd::dispatch!(self.space.run.level, simd => self.close_in(simd, rule, walk, position, wanted, &mut best));
+        vectorised!(self.space, rule, [(Plain, Sum), (Capped, Above(bound))], |simd, rule| self
+            .close_in(simd, rule, walk, position, wanted, &mut best));
         best
     }
 
@@ -48,6 +49,8 @@ impl Scan<'_> {
     ) {
         let (row, mut own) = (self.index.rows[position], Vec::new());
         self.candidates.read_row(rule, position, &mut own);
+        let exactly =
+            if matches!(rule.norm, Norm::Above(_)) { Rule { norm: self.space.norm, ..rule } } else { rule };
         let mut limits = vec![self.rounding.below(best[0]); best.len()];
         let mut open: Vec<usize> = (0..best.len()).collect();
         walk.start(simd, rule, position, wanted, limits[0]);
@@ -66,10 +69,15 @@ impl Scan<'_> {
                     let nearest = distances.within(distances.only(simd, lanes).least()) & lanes;
                     let lane = bits(nearest).next().expect("the least distance is some lane's");
                     if exact[lane].is_nan() {
-                        exact[lane] = self.space.extend(0.0, row, rows[lane], self.chosen);
+                        exact[lane] = self.space.extend_by(exactly, 0.0, row, rows[lane], self.chosen);
                     }
-                    let distance =
-                        self.space.extend(exact[lane], row, rows[lane], &[self.candidates.features[slot]]);
+                    let distance = self.space.extend_by(
+                        exactly,
+                        exact[lane],
+                        row,
+                        rows[lane],
+                        &[self.candidates.features[slot]],
+                    );
                     if distance < best[slot] {
                         (best[slot], limits[slot], improved) =
                             (distance, self.rounding.below(distance), true);

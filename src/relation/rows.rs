@@ -66,7 +66,7 @@ pub fn neighbours_of_rows<T: Send>(
         vectorised!(space, |simd, rule| {
             walk.start(simd, rule, position, Wanted::All, scan.band.maybe);
             while let Some(hit) = walk.next(simd, rule) {
-                leaves.push((hit.leaf, scan.neighbours(row, &hit, hit.distances, 0)));
+                leaves.push((hit.leaf, scan.neighbours(row, &hit)));
             }
         });
         summary(Neighbours { index: scan.index, leaves })

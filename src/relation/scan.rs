@@ -71,12 +71,12 @@ impl<'a> Scan<'a> {
         hit.distances.extend(simd, rule, self.candidates.cells(simd, rule, hit.leaf, slot), own)
     }
 
-    /// The lanes of `hit` that are neighbours of `row`, given their `distances` with the candidate in `slot`.
+    /// The lanes of `hit` that are neighbours of `row` on the chosen features, when the candidate is blank.
     #[inline(always)]
-    pub fn neighbours<S: Simd>(&self, row: u32, hit: &Hit<S>, distances: Lanes<S>, slot: usize) -> u32 {
-        let sure = distances.within(self.band.sure) & hit.lanes;
-        let doubtful = distances.within(self.band.maybe) & hit.lanes & !sure;
-        if doubtful == 0 { sure } else { sure | self.confirm(row, hit.leaf, doubtful, slot) }
+    pub fn neighbours<S: Simd>(&self, row: u32, hit: &Hit<S>) -> u32 {
+        let sure = hit.distances.within(self.band.sure) & hit.lanes;
+        let doubtful = hit.distances.within(self.band.maybe) & hit.lanes & !sure;
+        if doubtful == 0 { sure } else { sure | self.confirm(row, hit.leaf, doubtful, 0) }
     }
 
     /// Those of a leaf's `lanes` that `f64` finds to be neighbours of `row` with the candidate in `slot`.
@@ -113,14 +113,16 @@ impl<'a> Scan<'a> {
                 && let Some(hit) = walk.next(simd, rule)
             {
                 let hit = Hit { distances: hit.distances.only(simd, hit.lanes), ..hit };
+                let mut doubtful = 0;
                 for slot in bits(open) {
                     let distances = self.with_candidate(simd, rule, &hit, slot, own[slot]);
                     let least = distances.0[0].min(distances.0[1]);
-                    let mut found = least.simd_le(sure).any_true();
-                    if found != least.simd_le(maybe).any_true() {
-                        found = self.confirm(row, hit.leaf, distances.within(maybe), slot) != 0;
-                    }
-                    open &= !(u64::from(found) << slot);
+                    open &= !(u64::from(least.simd_le(sure).any_true()) << slot);
+                    doubtful |= u64::from(least.simd_le(maybe).any_true()) << slot;
+                }
+                // Apart from the loop above, whose vectors a call would push out of their registers.
+                for slot in bits(doubtful & open) {
+                    open &= !(u64::from(self.confirm(row, hit.leaf, hit.lanes, slot) != 0) << slot);
                 }
             }
             known.inspect(|known| known.store(all & !open, Relaxed));
@@ -151,9 +153,14 @@ impl<'a> Scan<'a> {
             self.candidates.read_row(rule, position as usize, &mut own);
             walk.start(simd, rule, position as usize, Wanted::All, self.band.maybe);
             while let Some(hit) = walk.next(simd, rule) {
+                let mut doubtful = 0;
                 for (slot, (kept, &own)) in kept.iter_mut().zip(&own).enumerate() {
-                    *kept =
-                        self.neighbours(row, &hit, self.with_candidate(simd, rule, &hit, slot, own), slot);
+                    let distances = self.with_candidate(simd, rule, &hit, slot, own);
+                    *kept = distances.within(self.band.sure) & hit.lanes;
+                    doubtful |= u64::from(distances.within(self.band.maybe) & hit.lanes != *kept) << slot;
+                }
+                for slot in bits(doubtful) {
+                    kept[slot] |= self.confirm(row, hit.leaf, hit.lanes & !kept[slot], slot);
                 }
                 let (classes, mut left) = (&self.index.classes[hit.leaf], hit.lanes);
                 while left != 0 {
