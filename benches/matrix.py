@@ -19,7 +19,7 @@ from reducts._catalogue import MEASURES, METHODS
 from reducts.sklearn import RoughSelector
 
 # A case that runs this long is cut off, and marked.
-TIMEOUT = 5
+TIMEOUT = 20
 RADII = np.linspace(0.02, 0.4, 20)
 
 
@@ -51,7 +51,7 @@ def kinds(X):
 
 def seconds(call):
     """Infinite if the call was cut off."""
-    spent, result = best_time(call, budget=0.1)
+    spent, result = best_time(call, budget=1)
     return np.inf if getattr(result, "stopped", None) == "timeout" else spent
 
 

@@ -10,6 +10,7 @@ use super::lists::{Listing, Lists};
 use super::scan::Scan;
 use super::shared::{Ladder, SharedIndex};
 use super::tally::{Need, Tally, Totals, windows};
+use super::tiles::LEAF;
 use crate::error::Result;
 use crate::table::Table;
 
@@ -74,7 +75,10 @@ impl Pairs {
             let common = chosen.iter().filter(|feature| features.contains(feature)).count();
             common >= 4 && features.len().max(chosen.len()) <= common + 1
         };
-        if self.open.contains(&false) {
+        let (open, rows) = (self.open.iter().filter(|&&open| open).count(), space.table.n_rows());
+        // A few centres lose less to an order that was not made for them than a new one would cost.
+        let few = relation.need == Need::Counts && (1..=rows / LEAF).contains(&open);
+        if self.rows.len() < rows || open < rows && !few {
             return Ok(());
         }
         match shared {
@@ -172,7 +176,7 @@ impl Pairs {
             let trial: Vec<u32> = open.iter().copied().step_by(open.len() / TRIAL).collect();
             let (lists, crowded) = Lists::gather(space, index, chosen, &trial, listing, usize::MAX)?;
             // A crowded centre's walk is wasted, and the dense loop gains nothing from losing a few centres.
-            if crowded.len() * if listing.need == Need::Counts { 3 } else { 2 } > trial.len() {
+            if crowded.len() * if listing.need == Need::Counts { 8 } else { 2 } > trial.len() {
                 let settled = trial.len() - crowded.len() - lists.iter().count();
                 if 3 * settled < trial.len() {
                     return Ok(());

@@ -234,3 +234,26 @@ fn the_progress_hook_cancels() {
     let outcome = reduce(&reducts::Dataset::new(x.view(), y.view()), "exact", &options, control);
     assert_eq!((outcome.unwrap_err(), calls.into_inner()), (Error::Cancelled, 3));
 }
+
+/// On a grid, narrow voters forget whole groups of rows that wide voters still need.
+#[test]
+fn dgar_matches_where_voters_keep_different_rows() {
+    for seed in 0..12 {
+        let mut case = Case { radius: 0.2, threshold: 1.0, ..Case::new(seed, 400, 5) };
+        let cell =
+            |row: usize, column: usize| ((row * 5 + column + seed as usize) as f64).powi(2).sin().abs();
+        case.lower = ndarray::Array2::from_shape_fn((400, 5), |(row, column)| match column {
+            0 => (10.0 * cell(row, 0)).round(),
+            _ => cell(row, column),
+        });
+        case.y = case
+            .lower
+            .rows()
+            .into_iter()
+            .map(|row| (row[0] % 2.0 == 1.0) ^ (row[0] == 2.0 && row[1] > 0.5))
+            .map(f64::from)
+            .collect();
+        (case.upper, case.kinds) = (case.lower.clone(), vec![cases::Kind::Real; 5]);
+        check_search(&case, "dgar", Measure::Entropy, None);
+    }
+}
