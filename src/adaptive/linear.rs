@@ -61,22 +61,19 @@ impl Direction {
         }
         products
     }
+}
 
-    /// The share of the target's variance that this explains, given each slot's sum of `squares`.
-    pub fn explained(&self, targets: &Targets, squares: &[f64]) -> f64 {
-        let explained: f64 = self.products(targets).iter().map(|&product| f64::from(product).powi(2)).sum();
-        explained / squares.iter().sum::<f64>().max(1e-9)
-    }
+/// The share of the target's variance that a direction explains, given its `products` and each slot's `squares`.
+pub fn explained(products: &[f32], squares: &[f64]) -> f64 {
+    let explained: f64 = products.iter().map(|&product| f64::from(product).powi(2)).sum();
+    explained / squares.iter().sum::<f64>().max(1e-9)
+}
 
-    /// The highest squared correlation with one slot.
-    pub fn strongest(&self, targets: &Targets, squares: &[f64]) -> f64 {
-        let shares = self.products(targets).into_iter().zip(squares);
-        // A handful of rows can correlate with anything.
-        shares
-            .filter(|(_, squares)| **squares >= 2.0)
-            .map(|(product, squares)| f64::from(product).powi(2) / squares)
-            .fold(0.0, f64::max)
-    }
+/// Its highest squared correlation with one slot.
+pub fn strongest(products: &[f32], squares: &[f64]) -> f64 {
+    // A handful of rows can correlate with anything.
+    let slots = products.iter().zip(squares).filter(|(_, squares)| **squares >= 2.0);
+    slots.map(|(&product, squares)| f64::from(product).powi(2) / squares).fold(0.0, f64::max)
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! What each feature says of the target on its own, and whether that is more than chance.
 
-use super::linear::{Direction, squares};
+use super::linear::{Direction, explained, squares, strongest};
 use super::neighbours::Score;
 use super::sample::Sample;
 use crate::error::Result;
@@ -27,11 +27,11 @@ impl Screening {
         let (targets, rows, squares) = (&sample.targets, sample.n_rows(), squares(&sample.targets));
         let parts = run.map(sample.features.chunks(columns_per_task(rows)), |features| {
             let screen = |feature| {
-                let direction = Direction::of(feature);
-                let bowl = Direction::new(feature.values.iter().map(|value| value.abs()));
-                let unexplained = (1.0 - direction.strongest(targets, &squares)).max(1e-12);
+                let line = Direction::of(feature).products(targets);
+                let bowl = Direction::new(feature.values.iter().map(|value| value.abs())).products(targets);
+                let unexplained = (1.0 - strongest(&line, &squares)).max(1e-12);
                 (
-                    direction.explained(targets, &squares) + 0.5 * bowl.explained(targets, &squares),
+                    explained(&line, &squares) + 0.5 * explained(&bowl, &squares),
                     -(rows as f64 - 2.5) * unexplained.ln(),
                 )
             };

@@ -17,7 +17,7 @@ const TAIL: f64 = 0.01;
 /// The most that the levels of a two-valued column can differ, squared, which a level of about 3% reaches.
 const LARGEST_MISMATCH: f64 = 36.0;
 
-/// One column. Two rows differ by `min((a - b)^2, cap)`, which is about 2 on average.
+/// One column. Two rows differ by `min((a - b)^2, cap)`, which is at most about 2 on average.
 pub struct Feature {
     pub values: Vec<f32>,
     pub cap: f32,
@@ -97,18 +97,19 @@ impl Feature {
         if kind != Kind::Categorical && !two_valued {
             return Self { values: standardise(values), cap: f32::INFINITY };
         }
-        let mut counts = vec![0.0; number_levels(&mut values)];
-        values.iter().filter(|value| !value.is_nan()).for_each(|&level| counts[level as usize] += 1.0);
-        let known: f64 = counts.iter().sum();
-        let unequal = 1.0 - counts.iter().map(|count| (count / known).powi(2)).sum::<f64>();
-        let mismatch = if counts.len() <= 2 { (2.0 / unequal).min(LARGEST_MISMATCH) } else { 2.0 };
+        let levels = number_levels(&mut values);
         // A gap takes the mean of two levels, and is a level of its own among more.
-        let gap = if counts.len() <= 2 { counts.get(1).map_or(0.0, |second| second / known) } else { -1.0 };
+        let (mismatch, gap, cap) = if levels > 2 {
+            (2.0, -1.0, 2.0)
+        } else {
+            let counts =
+                [0.0, 1.0].map(|level| values.iter().filter(|&&value| value == level).count() as f64);
+            let known = (counts[0] + counts[1]).max(1.0);
+            let unequal = 1.0 - counts.iter().map(|count| (count / known).powi(2)).sum::<f64>();
+            ((2.0 / unequal).min(LARGEST_MISMATCH), counts[1] / known, f32::INFINITY)
+        };
         let spaced = |level: f64| (if level.is_nan() { gap } else { level } * mismatch.sqrt()) as f32;
-        Self {
-            values: values.into_iter().map(spaced).collect(),
-            cap: if counts.len() <= 2 { f32::INFINITY } else { mismatch as f32 },
-        }
+        Self { values: values.into_iter().map(spaced).collect(), cap }
     }
 }
 

@@ -6,7 +6,7 @@ use super::block::Block;
 use super::difference::{Rule, Space, vectorised};
 use super::index::{Hit, Index};
 use super::scan::Scan;
-use super::tiles::{LEAF, Lanes, bits};
+use super::tiles::{LEAF, Lanes, bits, widest_gap};
 use crate::error::Result;
 
 /// The ordered pairs of `rows` that are neighbours on all features, at each of `radii`.
@@ -63,7 +63,7 @@ fn bounds(rule: Rule, scan: &Scan, ranges: &[[f32; 2]], near: usize, far: usize)
     let ranges = ranges[near * features.len()..].iter().zip(&ranges[far * features.len()..]);
     ranges.zip(features).fold([0.0; 2], |[least, most], ((a, b), &feature)| {
         let capped = |gap: f32| f64::from(gap).min(scan.space.table.caps[feature]);
-        let (between, across) = ((a[0] - b[1]).max(b[0] - a[1]).max(0.0), (a[1] - b[0]).max(b[1] - a[0]));
+        let (between, across) = ((a[0] - b[1]).max(b[0] - a[1]).max(0.0), widest_gap(*a, *b));
         [rule.norm.add(least, capped(between)), rule.norm.add(most, capped(across))]
     })
 }

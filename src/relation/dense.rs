@@ -14,7 +14,7 @@ use super::gains::{ANY, Counts, Gains, Recent, SAME};
 use super::index::Index;
 use super::scan::Scan;
 use super::tally::{Hood, Tally, Totals};
-use super::tiles::{Cells, LEAF, Lanes, Point, Tile, bits, lanes_of};
+use super::tiles::{Cells, LEAF, Lanes, Point, Tile, bits, lanes_of, widest_gap};
 use crate::error::Result;
 
 /// Threads count apart, which saves passing cache lines around, while that takes no more than this.
@@ -159,7 +159,7 @@ impl Scan<'_> {
         let count = if block.farthest <= self.band.sure { self.candidates.count() } else { return 0 };
         let ranges = ranges[block.near * count..][..count].iter().zip(&ranges[block.far * count..]);
         ranges.enumerate().fold(0, |whole, (slot, (a, b))| {
-            let gap = f64::from((a[1] - b[0]).max(b[1] - a[0]));
+            let gap = f64::from(widest_gap(*a, *b));
             let bound = rule.norm.add(block.farthest.into(), gap) * (1.0 + f64::from(f32::EPSILON));
             whole | u64::from(bound <= f64::from(self.band.sure)) << slot
         })

@@ -111,11 +111,13 @@ impl Pairs {
         let listing = Listing { need, settles, longest: longest_list(need, space.table.n_rows()) };
         // Lists pay only in later rounds, which scoring a subset on its own does not lead to.
         let looks_ahead = candidates != [space.table.blank()];
-        if looks_ahead && listing.longest > 0 && !self.listed.contains(&centres) {
+        let mut open = self.open_positions(relation, centres)?;
+        if looks_ahead && listing.longest > 0 && !open.is_empty() && !self.listed.contains(&centres) {
             self.listed.push(centres);
-            self.list(relation, centres, listing)?;
+            if self.list(relation, centres, &open, listing)? {
+                open = self.open_positions(relation, centres)?;
+            }
         }
-        let open = self.open_positions(relation, centres)?;
         let parts = space.run.map(windows(candidates).enumerate(), |(at, window)| {
             let mut totals = Totals::new(window.len(), tally.slots());
             totals.add_parts(space.run, &self.lists, 1, |lists, totals| {
@@ -168,10 +170,17 @@ impl Pairs {
         Ok((0..).zip(rows).filter(|&(_, &row)| self.is_open(space, row, centres)).map(|(at, _)| at).collect())
     }
 
-    /// Lists or settles those of the open centres that allow it.
-    fn list(&mut self, relation: &Relation, centres: Centres, mut listing: Listing) -> Result<()> {
-        let (Relation { space, chosen, .. }, open) = (relation, self.open_positions(relation, centres)?);
-        let Some(index) = self.index.as_ref().filter(|_| !open.is_empty()) else { return Ok(()) };
+    /// Lists or settles those of the centres at the `open` positions that allow it, unless a trial shows that
+    /// too few do. Says whether it went ahead, which outdates the positions.
+    fn list(
+        &mut self,
+        relation: &Relation,
+        centres: Centres,
+        open: &[u32],
+        mut listing: Listing,
+    ) -> Result<bool> {
+        let Relation { space, chosen, .. } = relation;
+        let index = self.index.as_ref().expect("open positions come from the index");
         if open.len() > 16 * TRIAL {
             let trial: Vec<u32> = open.iter().copied().step_by(open.len() / TRIAL).collect();
             let (lists, crowded) = Lists::gather(space, index, chosen, &trial, listing, usize::MAX)?;
@@ -179,7 +188,7 @@ impl Pairs {
             if crowded.len() * if listing.need == Need::Counts { 8 } else { 2 } > trial.len() {
                 let settled = trial.len() - crowded.len() - lists.iter().count();
                 if 3 * settled < trial.len() {
-                    return Ok(());
+                    return Ok(false);
                 }
                 listing.longest = 0;
             }
@@ -206,6 +215,6 @@ impl Pairs {
             // A new index puts the crowded centres first, which costs less than the dense loop then saves.
             self.index = None;
         }
-        Ok(())
+        Ok(true)
     }
 }

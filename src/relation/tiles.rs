@@ -131,6 +131,12 @@ impl Points<'_> {
     }
 }
 
+/// The largest gap between a value in one range and a value in another.
+#[inline(always)]
+pub fn widest_gap(a: [f32; 2], b: [f32; 2]) -> f32 {
+    (a[1] - b[0]).max(b[1] - a[0])
+}
+
 /// One bit for each lane that holds `class`.
 #[inline(always)]
 pub fn lanes_of<S: Simd>(simd: S, classes: &[u32; LEAF], class: u32) -> u32 {

@@ -106,16 +106,20 @@ pub fn dgar(problem: &Problem) -> Result<Found> {
 /// Equal granularities go to the nearer radius, then the smaller.
 fn radii_of_like_granularity(problem: &Problem) -> Result<Vec<f64>> {
     let (rows, last) = (problem.work.table.all_rows(), GRID - VOTERS);
+    let voters_from = |first: usize| (first..first + VOTERS).map(grid_radius).collect();
     // Counting all pairs is dear, so a sample says where to look, and all rows only check it.
     let sample: Vec<u32> = rows.iter().copied().step_by(rows.len().div_ceil(SAMPLED_ROWS)).collect();
     let guess = first_voter(problem, &sample, 0..last)?;
+    if sample.len() == rows.len() {
+        return Ok(voters_from(guess));
+    }
     let near = guess.saturating_sub(1)..last.min(guess + 1);
     let first = match first_voter(problem, &rows, near.clone())?.cmp(&guess) {
         Ordering::Less => first_voter(problem, &rows, 0..near.start)?,
         Ordering::Equal => guess,
         Ordering::Greater => first_voter(problem, &rows, near.end..last)?,
     };
-    Ok((first..first + VOTERS).map(grid_radius).collect())
+    Ok(voters_from(first))
 }
 
 fn grid_radius(step: usize) -> f64 {
