@@ -113,3 +113,45 @@ def test_a_column_that_only_cancels_the_noise_of_another(seed):
     X, y = np.random.default_rng(seed).normal(size=(80, 100)), np.arange(80) % 2
     X[:, 0] = X[:, 1] + 0.3 * X[:, 0] + 1.4 * y
     assert set(reducts.reduce(X, y, n_features_to_select=2).features) == {0, 1}
+
+
+@seeds
+@pytest.mark.parametrize("kind", ["lines", "bowls", "levels", "real"])
+def test_effects_too_weak_for_neighbours(seed, kind):
+    random, wanted = np.random.default_rng(seed), [2, 5, 9, 13, 17]
+    X, levels = random.normal(size=(30_000, 20)), random.integers(9, size=(30_000, 20))
+    effects = {"bowls": (X**2 - 1) * 0.8, "levels": np.array([1, -1, 0, 2, -1, 0, -2, 1, 0])[levels]}
+    y = 0.1 * effects.get(kind, X)[:, wanted].sum(1) + random.logistic(size=len(X))
+    table = pd.DataFrame(levels).astype("category") if kind == "levels" else X
+    assert_found(reducts.reduce(table, y if kind == "real" else y > 0), wanted)
+
+
+@seeds
+def test_a_faint_effect_is_kept_only_once(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(30_000, 20))
+    y = 0.2 * X[:, 0] + 0.1 * X[:, 1] + random.logistic(size=len(X)) > 0
+    X[:, 10:] = X[:, [0]] + 0.5 * X[:, 10:]
+    assert_found(reducts.reduce(X, y), (0, 1))
+
+
+def test_every_column_of_a_tall_table_can_matter_only_with_the_others():
+    X = np.random.default_rng(0).normal(size=(20_000, 3))
+    y = X[:, 0] * (X[:, 1] + X[:, 2]) + 0.5 * X[:, 0] > 0
+    assert_found(reducts.reduce(X, y), (0, 1, 2))
+
+
+@seeds
+@pytest.mark.parametrize("levels", [3, 40, 500])
+def test_categories_do_not_predict_a_rare_class_by_luck(seed, levels):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.zipf(1.3, size=(6000, 12)) % levels).astype("category")
+    with pytest.warns(reducts.ReductsWarning, match="no feature predicts"):
+        assert not reducts.reduce(X, random.random(len(X)) < 0.02).predictive
+
+
+def test_categories_that_share_their_commonest_level_are_not_copies():
+    y = np.random.default_rng(0).choice(5, size=600, p=[0.4, 0.15, 0.15, 0.15, 0.15])
+    garage = {"type": ["none", "built in", "built in", "apart", "apart"], "doors": ["none", "a", "b", "a", "b"]}
+    X = pd.DataFrame({name: np.array(levels)[y] for name, levels in garage.items()})
+    assert_found(reducts.reduce(X, y), (0, 1))

@@ -1,6 +1,6 @@
 //! Features that matter only together.
 
-use super::linear::{Direction, squares};
+use super::linear::Direction;
 use super::neighbours::{Predictor, Score};
 use super::sample::Sample;
 use crate::error::Result;
@@ -35,7 +35,7 @@ pub fn interacting_pairs(
 /// A few pairs whose product correlates with the target beyond chance, the strongest first.
 /// `directions` come best first, since only so many can be paired.
 fn correlated_products(run: &Run, sample: &Sample, directions: &[Direction]) -> Result<Vec<[usize; 2]>> {
-    let (targets, rows, squares) = (&sample.targets, sample.n_rows(), squares(&sample.targets));
+    let (targets, rows, squares) = (&sample.targets, sample.n_rows(), &sample.targets.squares);
     let mut slots: Vec<usize> = (0..squares.len()).collect();
     slots.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
     slots.truncate(MOST_PAIR_SLOTS);

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
-use super::sample::{Feature, Targets};
+use super::feature::Feature;
+use super::targets::Targets;
 use crate::run::Run;
 
 /// Values with a mean of zero and a length of one, or all zero, padded to whole vectors.
@@ -22,19 +23,17 @@ impl Direction {
         Self(values.as_chunks().0.to_vec())
     }
 
-    /// A feature's values; a category stands for whether it is the commonest level.
     pub fn of(feature: &Feature) -> Self {
-        if feature.cap.is_infinite() {
-            return Self::new(feature.values.iter().copied());
-        }
-        let mut levels = feature.values.clone();
-        levels.sort_unstable_by(f32::total_cmp);
-        let commonest = levels.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len()).map(|equal| equal[0]);
-        Self::new(feature.values.iter().map(|&level| f32::from(Some(level) == commonest)))
+        Self::new(feature.values.iter().copied())
     }
 
     fn values(&self) -> &[f32] {
         self.0.as_flattened()
+    }
+
+    /// Its skew over the root of the rows.
+    pub fn cubes(&self) -> f64 {
+        self.values().iter().map(|value| value.powi(3)).sum::<f32>().into()
     }
 
     /// Row by row, times `other` and `scale`.
@@ -54,26 +53,16 @@ impl Direction {
     }
 
     /// The product with each slot of the target.
-    pub fn products(&self, targets: &Targets) -> Vec<f32> {
+    pub fn products(&self, targets: &Targets) -> Vec<f64> {
         let mut products = vec![0.0; targets.means.len()];
         for (row, own) in self.values()[..targets.n_rows()].iter().enumerate() {
-            targets.of(row).iter().for_each(|&(slot, value)| products[slot as usize] += own * value);
+            targets
+                .of(row)
+                .iter()
+                .for_each(|&(slot, value)| products[slot as usize] += f64::from(own * value));
         }
         products
     }
-}
-
-/// The share of the target's variance that a direction explains, given its `products` and each slot's `squares`.
-pub fn explained(products: &[f32], squares: &[f64]) -> f64 {
-    let explained: f64 = products.iter().map(|&product| f64::from(product).powi(2)).sum();
-    explained / squares.iter().sum::<f64>().max(1e-9)
-}
-
-/// Its highest squared correlation with one slot.
-pub fn strongest(products: &[f32], squares: &[f64]) -> f64 {
-    // A handful of rows can correlate with anything.
-    let slots = products.iter().zip(squares).filter(|(_, squares)| **squares >= 2.0);
-    slots.map(|(&product, squares)| f64::from(product).powi(2) / squares).fold(0.0, f64::max)
 }
 
 #[inline(always)]
@@ -83,12 +72,4 @@ fn dot<S: Simd>(simd: S, a: &[[f32; 16]], b: &[[f32; 16]]) -> f32 {
         sums += f32x16::load_array(simd, a) * f32x16::load_array(simd, b);
     }
     crate::table::fold_lanes(sums.to_array())
-}
-
-/// Each slot's sum of squares about its mean.
-pub fn squares(targets: &Targets) -> Vec<f64> {
-    let rows = targets.n_rows() as f64;
-    let mut squares: Vec<f64> = targets.means.iter().map(|&mean| -rows * f64::from(mean).powi(2)).collect();
-    targets.entries.iter().for_each(|&(slot, value)| squares[slot as usize] += f64::from(value).powi(2));
-    squares
 }

@@ -9,11 +9,18 @@ const BELIEF: f64 = 0.1;
 const GAUSSIAN_ERROR: f64 = 5.7;
 /// About how far below zero a useless feature's skill lies, since a few neighbours are a noisy guide.
 const OWN_SKILL_BIAS: f64 = 0.05;
+/// The noise in skill, as a multiple of the predictor's own estimate, and how it falls with the error left.
+const NOISE: f64 = 1.5;
+const NOISE_POWER: f64 = 0.6;
+/// With this many rows, the additive model and the neighbours count alike where their difference may be noise.
+const EVEN_ROWS: f64 = 850.0;
 /// The gain that a swap must show, times the root of the rows.
 const SWAP_MARGIN: f64 = 0.1;
 /// The skill that a feature must add to be worth keeping: a little in any case, and more in a narrow table.
 const COST: f64 = 0.001;
 const COST_OF_ALL: f64 = 0.17;
+/// Below this skill the cost falls in proportion, so that a target that is hard to predict keeps its features.
+const FULL_COST_SKILL: f64 = 0.45;
 const DISCOUNT: f64 = 1.5;
 /// The discount is small in tables narrower than the first, and ends at subsets as large as the second.
 const NARROW: f64 = 20.0;
@@ -22,15 +29,40 @@ const LUCK: f64 = 3.0;
 /// Among this few candidates, luck gains no more than any feature costs.
 const FEW_CHOICES: f64 = 40.0;
 
+/// What a feature adds according to the additive model, and how far the neighbours overrule that.
+#[derive(Clone, Copy)]
+pub struct Gain {
+    pub additive: f64,
+    /// From 0 to 1.
+    pub trust: f64,
+    /// The additive model's skill without the feature.
+    pub explained: f64,
+}
+
+impl Gain {
+    pub const BY_NEIGHBOURS: Self = Self { additive: 0.0, trust: 1.0, explained: 0.0 };
+}
+
 #[derive(Clone, Copy)]
 pub struct Merit {
     rows: f64,
+    broad_rows: f64,
     width: f64,
+    noise: f64,
+    classes: bool,
 }
 
 impl Merit {
-    pub fn new(sample: &Sample) -> Self {
-        Self { rows: sample.n_rows() as f64, width: sample.features.len() as f64 }
+    /// `noise` is that of a useless feature's skill on `sample`.
+    pub fn new(sample: &Sample, broad: &Sample, noise: f64) -> Self {
+        let (rows, broad_rows) = (sample.n_rows() as f64, broad.n_rows() as f64);
+        Self {
+            rows,
+            broad_rows,
+            width: sample.features.len() as f64,
+            noise,
+            classes: sample.targets.exclusive,
+        }
     }
 
     /// How far luck sways the search: more with many candidates and few rows.
@@ -38,10 +70,22 @@ impl Merit {
         self.width.ln() / self.rows.sqrt()
     }
 
+    /// The standard error of the skills of candidates, the best of which reaches `skill`.
+    pub fn noise(self, skill: f64) -> f64 {
+        NOISE * self.noise * (1.0 - skill).max(0.02).powf(NOISE_POWER)
+    }
+
+    /// The trust in neighbours where they differ from the additive model by no more than noise. Rows sharpen
+    /// that model more than they do neighbours, but the higher the `skill`, the less a sum can describe.
+    pub fn least_trust(self, skill: f64) -> f64 {
+        (1.0 + (self.broad_rows / EVEN_ROWS).powi(2)).recip().max(skill / 2.0)
+    }
+
     /// What a feature's record on its own adds to its gain in skill. Its skill `alone` counts for less the
-    /// more it `overlap`s a chosen feature.
+    /// more it `overlap`s a chosen feature, and only for classes: for other targets it favours redundant ones.
     pub fn bonus(self, alone: f64, belief: f64, overlap: f64) -> f64 {
-        self.doubt() * (OWN_SKILL * (alone + OWN_SKILL_BIAS) * (1.0 - overlap) + BELIEF * belief)
+        let own = if self.classes { OWN_SKILL * (alone + OWN_SKILL_BIAS) * (1.0 - overlap) } else { 0.0 };
+        self.doubt() * (own + BELIEF * belief)
     }
 
     /// The skill that an `error` between so many Gaussian `classes` is worth.
@@ -53,14 +97,17 @@ impl Merit {
         SWAP_MARGIN / self.rows.sqrt()
     }
 
-    /// What a feature must add to be kept, if it makes a subset of `size` with this `skill`. With few rows
-    /// skill peaks early while relevant features still help a model, so those earn a discount. Any other
-    /// must beat what the luckiest of so many useless ones would have gained.
-    pub fn cost(self, size: usize, skill: f64, belief: f64) -> f64 {
+    /// What a feature gains less what it costs, if it makes a subset of `size` and takes skill from `before`
+    /// to `skill`. With few rows skill peaks early while relevant features still help a model, so those earn
+    /// a discount. Any other must beat what the luckiest of so many useless ones would have gained.
+    pub fn worth(self, size: usize, [before, skill]: [f64; 2], belief: f64, gain: Gain) -> f64 {
         let newness = (1.0 / (size as f64 - 0.5) - 1.0 / LARGEST_DISCOUNTED).max(0.0);
         let discount = DISCOUNT * (self.width / NARROW).ln_1p() / self.rows.sqrt() * newness;
+        let scale = (skill.max(gain.explained + gain.additive) / FULL_COST_SKILL).min(1.0);
+        let cost = scale * (COST + COST_OF_ALL / self.width - belief * discount);
         let choices = (self.width / FEW_CHOICES).ln().max(0.0);
-        let luck = LUCK * choices / self.rows * (1.0 - skill).clamp(0.25, 1.0);
-        COST + COST_OF_ALL / self.width + (1.0 - belief).powi(3) * luck - belief * discount
+        let luck = (1.0 - belief).powi(3) * LUCK * choices / self.rows * (1.0 - skill).clamp(0.25, 1.0);
+        let additive = gain.additive - self.width.ln() * (1.0 - gain.explained) / self.broad_rows;
+        gain.trust * (skill - before) + (1.0 - gain.trust) * additive - cost - luck
     }
 }

@@ -1,6 +1,12 @@
 //! `knn`: forward search on how well each row's nearest other rows predict its target.
 
+mod additive;
+mod axes;
+mod candidate;
+mod effect;
+mod feature;
 mod interactions;
+mod judge;
 mod linear;
 mod merit;
 mod neighbours;
@@ -8,12 +14,14 @@ mod pool;
 mod relevance;
 mod sample;
 mod separation;
+mod targets;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+use self::merit::Gain;
 use self::neighbours::{Predictor, Score};
-use self::pool::Pool;
+use self::pool::{Move, Pool};
 use self::sample::Sample;
 use crate::error::Result;
 use crate::run::Run;
@@ -27,6 +35,8 @@ pub const MEASURE: &str = "skill";
 const PATIENCE: usize = 5;
 /// In larger subsets no one swap matters.
 const MOST_SWAPPED: usize = 32;
+/// All features together were not chosen by luck, so they need less evidence than a subset does.
+const EVIDENCE_OF_ALL: f64 = 2.5;
 
 pub struct Verdict {
     pub value: f64,
@@ -44,17 +54,28 @@ pub fn select(
     included: &[usize],
     trail: &Trail,
 ) -> Result<Verdict> {
-    let sample = Sample::new(run, data, survey, target, &mut ChaCha8Rng::seed_from_u64(settings.seed))?;
+    let (sample, broad) =
+        Sample::draw(run, data, survey, target, &mut ChaCha8Rng::seed_from_u64(settings.seed))?;
     let predictor = Predictor::new(run, &sample);
     let (width, limit) = (sample.features.len(), settings.size_limit().min(sample.features.len()));
     let exact = settings.options.n_features_to_select.is_some();
-    let mut pool = Pool::new(run, &sample, &predictor, included, if exact { limit } else { 0 })?;
+    let mut pool = Pool::new(
+        run,
+        &sample,
+        broad.as_ref().unwrap_or(&sample),
+        &predictor,
+        included,
+        if exact { limit } else { 0 },
+    )?;
+    drop(broad);
     let (path, mut best_size) = forward(&mut pool, included, limit, exact, trail)?;
     // Choosing each feature among `width` buys about this much evidence by chance.
     let beyond_chance = |(size, (_, score)): (usize, &(usize, Score))| {
         score.evidence > (2.0 * size as f64 * (width as f64).ln() + 6.0).sqrt()
     };
-    let predictive = pool.shows_signal() || (1..).zip(&path).any(beyond_chance);
+    let full = predictor.score(&(0..width).collect::<Vec<_>>())?;
+    let predictive =
+        pool.shows_signal() || full.evidence > EVIDENCE_OF_ALL || (1..).zip(&path).any(beyond_chance);
     if !predictive && !exact {
         best_size = included.len().max(1);
     } else if !exact && best_size == limit && limit < width {
@@ -75,8 +96,7 @@ pub fn select(
             }
         }
     }
-    let full_value = predictor.score(&(0..width).collect::<Vec<_>>())?.skill;
-    Ok(Verdict { value: score.skill, full_value, predictive })
+    Ok(Verdict { value: score.skill, full_value: full.skill, predictive })
 }
 
 /// Takes features until the size is right. Gives each with the score up to it, and the best size.
@@ -88,22 +108,23 @@ fn forward(
     trail: &Trail,
 ) -> Result<(Vec<(usize, Score)>, usize)> {
     let mut path: Vec<(usize, Score)> = Vec::new();
-    let mut planned: Vec<usize> = included.iter().rev().copied().collect();
-    let (mut best_size, mut best_merit, mut costs) = (0, f64::NEG_INFINITY, 0.0);
+    let mut planned: Vec<Move> =
+        included.iter().rev().map(|&feature| (feature, Gain::BY_NEIGHBOURS)).collect();
+    let (mut best_size, mut best_worth, mut worth) = (0, f64::NEG_INFINITY, 0.0);
     while path.len() < limit.min(best_size + PATIENCE) {
         let chosen: Vec<usize> = path.iter().map(|&(feature, _)| feature).collect();
+        let before = path.last().map_or(0.0, |(_, score)| score.skill);
         if planned.is_empty() {
-            let skill = path.last().map_or(0.0, |(_, score)| score.skill);
-            planned = pool.next_move(&chosen, skill, limit - path.len(), exact)?;
+            planned = pool.next_moves(&chosen, before, limit - path.len(), exact)?;
         }
-        let Some(feature) = planned.pop() else { break };
+        let Some(next @ (feature, _)) = planned.pop() else { break };
         let score = pool.score_of(&chosen, feature)?;
-        costs += pool.cost(feature, score.skill);
+        worth += pool.worth(next, [before, score.skill]);
         pool.take(feature)?;
         path.push((feature, score));
         trail.record(Action::Add, feature, Some(score.skill));
-        if score.skill - costs > best_merit || path.len() <= included.len() || exact {
-            (best_size, best_merit) = (path.len(), score.skill - costs);
+        if worth > best_worth || path.len() <= included.len() || exact {
+            (best_size, best_worth) = (path.len(), worth);
         }
     }
     Ok((path, best_size))

@@ -57,6 +57,12 @@ impl<'a> Predictor<'a> {
         Self { run, sample, sizes: [2.0 * size, 0.7 * size], centres, baseline: baseline.max(1e-9) }
     }
 
+    /// About the standard error of a useless feature's skill.
+    pub fn noise(&self) -> f64 {
+        let slots = self.sample.targets.means.len().max(1) as f64;
+        (f64::from(self.sizes[1]) * self.centres as f64 * slots).sqrt().recip()
+    }
+
     /// The score of `chosen` alone.
     pub fn score(&self, chosen: &[usize]) -> Result<Score> {
         Ok(self.score_blocks(chosen, &[self.block(&[])])?[0])
