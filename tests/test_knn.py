@@ -155,3 +155,10 @@ def test_categories_that_share_their_commonest_level_are_not_copies():
     garage = {"type": ["none", "built in", "built in", "apart", "apart"], "doors": ["none", "a", "b", "a", "b"]}
     X = pd.DataFrame({name: np.array(levels)[y] for name, levels in garage.items()})
     assert_found(reducts.reduce(X, y), (0, 1))
+
+
+def test_hundreds_of_classes_need_all_their_columns():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(6000, 30)), random.integers(400, size=6000)
+    X[:, :10] += 0.7 * random.normal(size=(400, 10))[y]
+    assert_found(reducts.reduce(X, y), range(10))

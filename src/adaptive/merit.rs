@@ -108,6 +108,8 @@ impl Merit {
         let choices = (self.width / FEW_CHOICES).ln().max(0.0);
         let luck = (1.0 - belief).powi(3) * LUCK * choices / self.rows * (1.0 - skill).clamp(0.25, 1.0);
         let additive = gain.additive - self.width.ln() * (1.0 - gain.explained) / self.broad_rows;
-        gain.trust * (skill - before) + (1.0 - gain.trust) * additive - cost - luck
+        // Neighbours that predict nothing yet, as among hundreds of classes, have no skill to lose.
+        let by_neighbours = if skill < 0.0 { additive.max(skill - before) } else { skill - before };
+        gain.trust * by_neighbours + (1.0 - gain.trust) * additive - cost - luck
     }
 }
