@@ -152,7 +152,10 @@ def test_categories_do_not_predict_a_rare_class_by_luck(seed, levels):
 
 def test_categories_that_share_their_commonest_level_are_not_copies():
     y = np.random.default_rng(0).choice(5, size=600, p=[0.4, 0.15, 0.15, 0.15, 0.15])
-    garage = {"type": ["none", "built in", "built in", "apart", "apart"], "doors": ["none", "a", "b", "a", "b"]}
+    garage = {
+        "type": ["none", "built in", "built in", "apart", "apart"],
+        "doors": ["none", "a", "b", "a", "b"],
+    }
     X = pd.DataFrame({name: np.array(levels)[y] for name, levels in garage.items()})
     assert_found(reducts.reduce(X, y), (0, 1))
 
@@ -162,3 +165,13 @@ def test_hundreds_of_classes_need_all_their_columns():
     X, y = random.normal(size=(6000, 30)), random.integers(400, size=6000)
     X[:, :10] += 0.7 * random.normal(size=(400, 10))[y]
     assert_found(reducts.reduce(X, y), range(10))
+
+
+def test_noisy_copies_of_a_strong_column_bring_no_crowd():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(20_000, 150))
+    y = X[:, 0] + 1.3 * random.normal(size=len(X))
+    X[:, 1:50] = X[:, [0]] + 0.15 * X[:, 1:50]
+    features = reducts.reduce(X, y).features
+    assert len(features) <= 3
+    assert np.all(features < 50)

@@ -47,6 +47,6 @@ impl Additive {
 
     fn axis(&self, feature: &Summary) -> Axis {
         let correlations = self.places.iter().map(|&place| feature.correlations[place]);
-        Axis::new(feature.products.clone(), 1.0, &self.axes, correlations)
+        Axis::new(feature.products.clone(), 1.0, self.rows, &self.axes, correlations)
     }
 }

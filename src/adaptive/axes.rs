@@ -1,7 +1,10 @@
 //! Features made uncorrelated, one after another, from their correlations alone.
 
-/// Added to each variance, as a share of the whole, so that no sliver of a direction decides.
-const RIDGE: f64 = 0.05;
+/// Added to each variance, as a share of the whole, so that no sliver of a direction decides. It lends
+/// near copies a gain that they do not have, so it shrinks from the most to the least as rows allow.
+const MOST_RIDGE: f64 = 0.05;
+const LEAST_RIDGE: f64 = 0.003;
+const RIDGE_ROWS: f64 = 30.0;
 
 /// A feature's effect, summed up.
 pub struct Summary {
@@ -26,6 +29,7 @@ impl Axis {
     pub fn new(
         mut positions: Vec<f64>,
         variance: f64,
+        rows: f64,
         earlier: &[Self],
         covariances: impl Iterator<Item = f64>,
     ) -> Self {
@@ -38,7 +42,8 @@ impl Axis {
                 .for_each(|(position, along)| *position -= share * along);
             factor.push(share);
         }
-        let deviation = ((variance - dot(&factor, &factor)).max(0.0) + RIDGE).sqrt();
+        let ridge = (RIDGE_ROWS / rows).clamp(LEAST_RIDGE, MOST_RIDGE);
+        let deviation = ((variance - dot(&factor, &factor)).max(0.0) + ridge).sqrt();
         positions.iter_mut().for_each(|position| *position /= deviation);
         factor.push(deviation);
         Self { factor, positions }

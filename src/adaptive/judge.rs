@@ -2,8 +2,8 @@
 
 use super::additive::Additive;
 use super::candidate::Candidate;
+use super::chance::{bayes_factor, beliefs};
 use super::merit::{Gain, Merit};
-use super::relevance::{bayes_factor, beliefs};
 use super::separation::Separation;
 use super::targets::Targets;
 use crate::error::Result;

@@ -1,5 +1,6 @@
 //! How far skill can be trusted on a table of some shape, and what is weighed beside it.
 
+use super::candidate::Candidate;
 use super::sample::Sample;
 
 /// The weights, per unit of doubt, of a feature's own skill, of the belief that it is relevant, and of
@@ -25,6 +26,8 @@ const DISCOUNT: f64 = 1.5;
 /// The discount is small in tables narrower than the first, and ends at subsets as large as the second.
 const NARROW: f64 = 20.0;
 const LARGEST_DISCOUNTED: f64 = 50.0;
+/// With more rows than this, a feature loses the discount as far as it repeats a chosen one.
+const FEW_ROWS: f64 = 1000.0;
 const LUCK: f64 = 3.0;
 /// Among this few candidates, luck gains no more than any feature costs.
 const FEW_CHOICES: f64 = 40.0;
@@ -83,7 +86,8 @@ impl Merit {
 
     /// What a feature's record on its own adds to its gain in skill. Its skill `alone` counts for less the
     /// more it `overlap`s a chosen feature, and only for classes: for other targets it favours redundant ones.
-    pub fn bonus(self, alone: f64, belief: f64, overlap: f64) -> f64 {
+    pub fn bonus(self, candidate: &Candidate) -> f64 {
+        let Candidate { alone, belief, overlap, .. } = *candidate;
         let own = if self.classes { OWN_SKILL * (alone + OWN_SKILL_BIAS) * (1.0 - overlap) } else { 0.0 };
         self.doubt() * (own + BELIEF * belief)
     }
@@ -100,9 +104,12 @@ impl Merit {
     /// What a feature gains less what it costs, if it makes a subset of `size` and takes skill from `before`
     /// to `skill`. With few rows skill peaks early while relevant features still help a model, so those earn
     /// a discount. Any other must beat what the luckiest of so many useless ones would have gained.
-    pub fn worth(self, size: usize, [before, skill]: [f64; 2], belief: f64, gain: Gain) -> f64 {
+    pub fn worth(self, size: usize, [before, skill]: [f64; 2], candidate: &Candidate, gain: Gain) -> f64 {
+        let Candidate { belief, overlap, .. } = *candidate;
         let newness = (1.0 / (size as f64 - 0.5) - 1.0 / LARGEST_DISCOUNTED).max(0.0);
-        let discount = DISCOUNT * (self.width / NARROW).ln_1p() / self.rows.sqrt() * newness;
+        let redundancy = overlap * (1.0 - FEW_ROWS / self.broad_rows).max(0.0);
+        let discount =
+            DISCOUNT * (self.width / NARROW).ln_1p() / self.rows.sqrt() * newness * (1.0 - redundancy);
         let scale = (skill.max(gain.explained + gain.additive) / FULL_COST_SKILL).min(1.0);
         let cost = scale * (COST + COST_OF_ALL / self.width - belief * discount);
         let choices = (self.width / FEW_CHOICES).ln().max(0.0);

@@ -3,6 +3,7 @@
 mod additive;
 mod axes;
 mod candidate;
+mod chance;
 mod effect;
 mod feature;
 mod interactions;
@@ -14,6 +15,7 @@ mod pool;
 mod relevance;
 mod sample;
 mod separation;
+mod steps;
 mod targets;
 
 use rand::SeedableRng;

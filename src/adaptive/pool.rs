@@ -9,7 +9,7 @@ use super::neighbours::{Predictor, Score};
 use super::relevance::Screening;
 use super::sample::Sample;
 use crate::error::Result;
-use crate::run::Run;
+use crate::run::{Run, reserve};
 use crate::table::columns_per_task;
 
 /// Wider tables are first screened by each feature's own effect.
@@ -46,6 +46,7 @@ impl<'a> Pool<'a> {
     ) -> Result<Self> {
         let screening = Screening::new(run, broad)?;
         let features = screening.best(MOST_CANDIDATES.max(least), included);
+        reserve("the candidates", features.len() * (sample.n_rows() + broad.n_rows()) * size_of::<f32>())?;
         let alone = predictor.score_with(&[], &features)?;
         let directions = run.map(&features, |&feature| Ok(Direction::of(&sample.features[feature])))?;
         let pairs = interacting_pairs(run, sample, predictor, &features, &directions, &alone)?;
@@ -74,12 +75,7 @@ impl<'a> Pool<'a> {
 
     /// See [`Merit::worth`]; the move is the next to be made.
     pub fn worth(&self, (feature, gain): Move, skills: [f64; 2]) -> f64 {
-        self.judge.merit.worth(
-            self.taken.len() + 1,
-            skills,
-            self.candidates[self.position(feature)].belief,
-            gain,
-        )
+        self.judge.merit.worth(self.taken.len() + 1, skills, &self.candidates[self.position(feature)], gain)
     }
 
     fn position(&self, feature: usize) -> usize {
@@ -103,8 +99,7 @@ impl<'a> Pool<'a> {
         let skills: Vec<f64> = self.candidates.iter().map(Candidate::skill).collect();
         let opinions = self.judge.weigh(self.run, &taken, skill, &rivals, &skills)?;
         let merits = self.candidates.drain(..).zip(opinions).map(|(candidate, opinion)| {
-            let merit =
-                opinion.merit + self.judge.merit.bonus(candidate.alone, candidate.belief, candidate.overlap);
+            let merit = opinion.merit + self.judge.merit.bonus(&candidate);
             (merit - if candidate.is_copy() { 1e3 } else { 0.0 }, candidate, opinion.gain)
         });
         let mut ranked: Vec<_> = merits.collect();

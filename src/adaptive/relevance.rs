@@ -1,17 +1,12 @@
 //! What each feature says of the target on its own, and whether that is more than chance.
 
+use super::chance::{bayes_factor, beliefs};
 use super::effect::Effect;
 use super::neighbours::Score;
 use super::sample::Sample;
 use crate::error::Result;
 use crate::run::Run;
 use crate::table::columns_per_task;
-
-/// The variances of the effects that a relevant feature may have, in squared standard errors.
-const EFFECTS: [f64; 3] = [4.0, 16.0, 64.0];
-/// Useless features imagined beside the real ones, so that a few columns of noise do not look relevant.
-const IMAGINED_USELESS: f64 = 10.0;
-const REFINEMENTS: usize = 30;
 
 pub struct Screening {
     pub effects: Vec<Effect>,
@@ -54,23 +49,4 @@ impl Screening {
         let beliefs = beliefs(&factors);
         features.iter().map(|&feature| beliefs[feature]).collect()
     }
-}
-
-/// The probability that each of some effects is real, from their Bayes `factors`. The share of real ones
-/// is estimated from them all: the more stand out, the less each has to.
-pub fn beliefs(factors: &[f64]) -> Vec<f64> {
-    let belief = |share: f64, factor: f64| share * factor / (1.0 - share + share * factor);
-    let share = (0..REFINEMENTS).fold(1.0 / (factors.len() as f64).sqrt().max(2.0), |share, _| {
-        let relevant: f64 = factors.iter().map(|&factor| belief(share, factor)).sum();
-        relevant / (factors.len() as f64 + IMAGINED_USELESS)
-    });
-    factors.iter().map(|&factor| belief(share, factor)).collect()
-}
-
-/// How much likelier a chi-squared `statistic` is for a relevant feature than for a useless one.
-pub fn bayes_factor(statistic: f64) -> f64 {
-    let factor = |effect: f64| {
-        (statistic.clamp(0.0, 200.0) / 2.0 * effect / (1.0 + effect)).exp() / (1.0 + effect).sqrt()
-    };
-    EFFECTS.into_iter().map(factor).sum::<f64>() / EFFECTS.len() as f64
 }

@@ -71,7 +71,7 @@ impl<'a> Separation<'a> {
         };
         let covariances =
             self.chosen.iter().map(|(place, means)| within(feature.correlations[*place], means));
-        Axis::new(means.clone(), within(1.0, &means), &self.axes, covariances)
+        Axis::new(means.clone(), within(1.0, &means), self.rows, &self.axes, covariances)
     }
 }
 

@@ -3,6 +3,9 @@
 use super::feature::Feature;
 use crate::table::{Kind, Output, Target};
 
+/// A handful of rows can correlate with anything, so a slot is tested only with this sum of squares.
+const LEAST_SQUARES: f64 = 2.0;
+
 /// The target as numbers in slots: an indicator for each class or label, or a real value.
 pub struct Targets {
     /// Each row's slots that are not zero.
@@ -64,6 +67,10 @@ impl Targets {
 
     pub fn n_rows(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    pub fn usable_slots(&self) -> impl Iterator<Item = usize> {
+        (0..self.squares.len()).filter(|&slot| self.squares[slot] >= LEAST_SQUARES)
     }
 
     /// The rows in each slot and then in none, if the targets are classes.
