@@ -38,6 +38,13 @@ def test_xor_among_noise(seed, kind):
 
 
 @seeds
+def test_xor_of_categories_with_four_levels(seed):
+    levels = np.random.default_rng(seed).integers(4, size=(1000, 52))
+    y = (levels[:, 7] + levels[:, 40]) % 2
+    assert_found(reducts.reduce(pd.DataFrame(levels).astype("category"), y), (7, 40))
+
+
+@seeds
 def test_a_rare_class(seed):
     assert_found(reducts.reduce(*planted(seed, 2000, share=0.03)[1:]))
 

@@ -30,14 +30,14 @@ pub struct Candidate {
 impl Candidate {
     pub fn new(
         feature: usize,
-        values: Direction,
+        values: &Feature,
         (effect, broad): (&Effect, &Feature),
         alone: Score,
         belief: f64,
     ) -> Self {
         Self {
             feature,
-            values,
+            values: Direction::of(values),
             effect: effect.direction(broad),
             summary: Summary { products: effect.products.clone(), correlations: Vec::new(), place: 0 },
             alone: alone.skill,

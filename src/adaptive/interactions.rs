@@ -1,5 +1,6 @@
 //! Features that matter only together.
 
+use super::feature::Feature;
 use super::linear::Direction;
 use super::neighbours::{Predictor, Score};
 use super::sample::Sample;
@@ -18,11 +19,11 @@ pub fn interacting_pairs(
     sample: &Sample,
     predictor: &Predictor,
     features: &[usize],
-    directions: &[Direction],
     alone: &[Score],
 ) -> Result<Vec<[usize; 2]>> {
     let (mut pairs, chance) = (Vec::new(), (4.0 * (features.len() as f64).ln()).sqrt());
-    for [a, b] in correlated_products(run, sample, directions)? {
+    let directions = run.map(features, |&feature| Ok(contrast(&sample.features[feature])))?;
+    for [a, b] in correlated_products(run, sample, &directions)? {
         let together = predictor.score_with(&[features[a]], &[features[b]])?[0];
         let apart = alone[a].skill.max(0.0) + alone[b].skill.max(0.0);
         if together.skill > 2.0 * apart && together.evidence > chance {
@@ -30,6 +31,17 @@ pub fn interacting_pairs(
         }
     }
     Ok(pairs)
+}
+
+/// A feature's values; a category stands for whether it is the commonest level.
+fn contrast(feature: &Feature) -> Direction {
+    if !feature.is_category() {
+        return Direction::of(feature);
+    }
+    let mut levels = feature.values.clone();
+    levels.sort_unstable_by(f32::total_cmp);
+    let commonest = levels.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len()).map(|equal| equal[0]);
+    Direction::new(feature.values.iter().map(|&level| f32::from(Some(level) == commonest)))
 }
 
 /// A few pairs whose product correlates with the target beyond chance, the strongest first.

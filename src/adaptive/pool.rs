@@ -3,7 +3,6 @@
 use super::candidate::Candidate;
 use super::interactions::interacting_pairs;
 use super::judge::Judge;
-use super::linear::Direction;
 use super::merit::{Gain, Merit};
 use super::neighbours::{Predictor, Score};
 use super::relevance::Screening;
@@ -48,12 +47,11 @@ impl<'a> Pool<'a> {
         let features = screening.best(MOST_CANDIDATES.max(least), included);
         reserve("the candidates", features.len() * (sample.n_rows() + broad.n_rows()) * size_of::<f32>())?;
         let alone = predictor.score_with(&[], &features)?;
-        let directions = run.map(&features, |&feature| Ok(Direction::of(&sample.features[feature])))?;
-        let pairs = interacting_pairs(run, sample, predictor, &features, &directions, &alone)?;
+        let pairs = interacting_pairs(run, sample, predictor, &features, &alone)?;
         let beliefs = screening.beliefs(&features, &alone);
-        let candidates = run.map(directions.into_iter().enumerate(), |(at, values)| {
-            let effect = (&screening.effects[features[at]], &broad.features[features[at]]);
-            Ok(Candidate::new(features[at], values, effect, alone[at], beliefs[at]))
+        let candidates = run.map(features.iter().enumerate(), |(at, &feature)| {
+            let effect = (&screening.effects[feature], &broad.features[feature]);
+            Ok(Candidate::new(feature, &sample.features[feature], effect, alone[at], beliefs[at]))
         })?;
         Ok(Self {
             run,
