@@ -26,12 +26,11 @@ pub struct Effect {
 
 impl Effect {
     pub fn new(feature: &Feature, targets: &Targets) -> Self {
-        let steps = match Steps::fit(feature, targets) {
-            Some((steps, products)) => {
-                Self { statistic: steps.statistic, cautious: steps.statistic, products, steps: Some(steps) }
-            }
-            None => return Self::line(feature, targets),
+        let Some((steps, products)) = Steps::fit(feature, targets) else {
+            return Self::line(feature, targets);
         };
+        let steps =
+            Self { statistic: steps.statistic, cautious: steps.statistic, products, steps: Some(steps) };
         if feature.is_category() {
             return steps;
         }

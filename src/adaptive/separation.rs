@@ -27,9 +27,10 @@ impl<'a> Separation<'a> {
         let overlaps = vec![1.0; pairs(sizes.len()).count()];
         let mut separation = Self { sizes, rows, chosen: Vec::new(), axes: Vec::new(), overlaps };
         for feature in chosen {
-            let axis = separation.axis(feature);
+            let means = separation.means(feature);
+            let axis = separation.axis(feature, &means);
             separation.overlaps = separation.overlaps_with(&axis).collect();
-            separation.chosen.push((feature.place, separation.means(feature)));
+            separation.chosen.push((feature.place, means));
             separation.axes.push(axis);
         }
         Some(separation)
@@ -41,7 +42,7 @@ impl<'a> Separation<'a> {
 
     /// About the share of rows that are taken for another class once `feature` is added.
     pub fn error_with(&self, feature: &Summary) -> f64 {
-        let (axis, mut odds) = (self.axis(feature), vec![0.0; self.sizes.len()]);
+        let (axis, mut odds) = (self.axis(feature, &self.means(feature)), vec![0.0; self.sizes.len()]);
         for ((a, b), overlap) in pairs(odds.len()).zip(self.overlaps_with(&axis)) {
             let priors = (self.sizes[b] / self.sizes[a]).sqrt();
             odds[a] += overlap * priors;
@@ -62,8 +63,7 @@ impl<'a> Separation<'a> {
         sums.zip(self.sizes).map(|(sum, size)| sum * self.rows.sqrt() / size).collect()
     }
 
-    fn axis(&self, feature: &Summary) -> Axis {
-        let means = self.means(feature);
+    fn axis(&self, feature: &Summary, means: &[f64]) -> Axis {
         let within = |correlation: f64, its_means: &[f64]| {
             let between: f64 =
                 means.iter().zip(its_means).zip(self.sizes).map(|((a, b), size)| a * b * size).sum();
@@ -71,7 +71,7 @@ impl<'a> Separation<'a> {
         };
         let covariances =
             self.chosen.iter().map(|(place, means)| within(feature.correlations[*place], means));
-        Axis::new(means.clone(), within(1.0, &means), self.rows, &self.axes, covariances)
+        Axis::new(means.to_vec(), within(1.0, means), self.rows, &self.axes, covariances)
     }
 }
 

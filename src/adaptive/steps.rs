@@ -26,11 +26,10 @@ impl Steps {
     /// Steps that follow the one slot which the feature tells most of, and their direction's product with
     /// each slot, less what the fitting gained by luck.
     pub fn fit(feature: &Feature, targets: &Targets) -> Option<(Self, Vec<f64>)> {
-        let (rows, count) =
-            (targets.n_rows() as f64, feature.values.iter().map(|&value| step(feature, value)).max()? + 1);
+        let step_of_row: Vec<usize> = feature.values.iter().map(|&value| step(feature, value)).collect();
+        let (rows, count) = (targets.n_rows() as f64, step_of_row.iter().max()? + 1);
         let (mut sizes, mut sums) = (vec![0.0; count], vec![0.0; count * targets.means.len()]);
-        for (row, &value) in feature.values.iter().enumerate() {
-            let step = step(feature, value);
+        for (row, step) in step_of_row.into_iter().enumerate() {
             sizes[step] += 1.0;
             for &(slot, value) in targets.of(row) {
                 sums[slot as usize * count + step] += f64::from(value);
