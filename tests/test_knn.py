@@ -49,6 +49,16 @@ def test_a_rare_class(seed):
     assert_found(reducts.reduce(*planted(seed, 2000, share=0.03)[1:]))
 
 
+@pytest.mark.parametrize(("rows", "rare"), [(600, 20), (20_000, 30)])
+def test_a_few_rare_rows_that_meet_by_luck_do_not_decide(rows, rare):
+    found = []
+    for seed in range(5):
+        X, y = np.random.default_rng(seed).normal(size=(rows, 50)), np.arange(rows) < rare
+        X[y, :8] += 3 / np.sqrt(rare)
+        found.append(np.sum(reducts.reduce(X, y, n_features_to_select=8).features < 8))
+    assert np.mean(found) >= 5.5
+
+
 @seeds
 @pytest.mark.parametrize("fault", ["outlier", "tails", "gaps"])
 def test_dirty_columns(seed, fault):
@@ -155,6 +165,13 @@ def test_categories_do_not_predict_a_rare_class_by_luck(seed, levels):
     X = pd.DataFrame(random.zipf(1.3, size=(6000, 12)) % levels).astype("category")
     with pytest.warns(reducts.ReductsWarning, match="no feature predicts"):
         assert not reducts.reduce(X, random.random(len(X)) < 0.02).predictive
+
+
+@pytest.mark.filterwarnings("ignore:no feature predicts")
+def test_sparse_columns_seldom_predict_a_rare_class_by_luck():
+    random, y = np.random.default_rng(0), np.arange(500) % 25 == 0
+    tables = random.exponential(size=(60, 500, 24)) * (random.random((60, 500, 24)) < 0.04)
+    assert sum(reducts.reduce(X, y).predictive for X in tables) <= 3
 
 
 def test_categories_that_share_their_commonest_level_are_not_copies():

@@ -42,12 +42,15 @@ impl Axis {
                 .for_each(|(position, along)| *position -= share * along);
             factor.push(share);
         }
-        let ridge = (RIDGE_ROWS / rows).clamp(LEAST_RIDGE, MOST_RIDGE);
-        let deviation = ((variance - dot(&factor, &factor)).max(0.0) + ridge).sqrt();
+        let deviation = ((variance - dot(&factor, &factor)).max(0.0) + ridge(rows)).sqrt();
         positions.iter_mut().for_each(|position| *position /= deviation);
         factor.push(deviation);
         Self { factor, positions }
     }
+}
+
+pub fn ridge(rows: f64) -> f64 {
+    (RIDGE_ROWS / rows).clamp(LEAST_RIDGE, MOST_RIDGE)
 }
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

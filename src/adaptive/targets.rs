@@ -81,6 +81,14 @@ impl Targets {
         Some(sizes)
     }
 
+    /// How many times more the target would vary if its classes were even: 1 if they are or if it has none,
+    /// and about 25 for a class of 1% beside one other.
+    pub fn imbalance(&self) -> f64 {
+        let Some(sizes) = self.class_sizes().filter(|sizes| sizes.len() > 1) else { return 1.0 };
+        let alike: f64 = sizes.iter().map(|size| (size / self.n_rows() as f64).powi(2)).sum();
+        (1.0 - 1.0 / sizes.len() as f64) / (1.0 - alike)
+    }
+
     #[inline(always)]
     pub fn of(&self, row: usize) -> &[(u32, f32)] {
         &self.entries[self.starts[row]..self.starts[row + 1]]
