@@ -11,10 +11,10 @@ const GAUSSIAN_ERROR: f64 = 5.7;
 /// About how far below zero a useless feature's skill lies, since a few neighbours are a noisy guide.
 const OWN_SKILL_BIAS: f64 = 0.05;
 /// The noise in skill, as a multiple of the predictor's own estimate, and how it grows with the error left
-/// and with the imbalance of the classes.
+/// and with the rarity of a class.
 const NOISE: f64 = 1.5;
 const NOISE_POWER: f64 = 0.6;
-const IMBALANCE_POWER: f64 = 0.3;
+const RARITY_POWER: f64 = 0.3;
 /// With this many rows, the additive model and the neighbours count alike where their difference may be noise.
 const EVEN_ROWS: f64 = 850.0;
 /// The gain that a swap must show, times the root of the rows.
@@ -52,7 +52,7 @@ impl Gain {
 pub struct Merit {
     rows: f64,
     broad_rows: f64,
-    /// See [`Targets::imbalance`](super::targets::Targets::imbalance).
+    /// Uneven classes tell only as much as even ones would with this many times fewer rows.
     imbalance: f64,
     width: f64,
     noise: f64,
@@ -73,27 +73,27 @@ impl Merit {
         }
     }
 
-    /// The rows of even classes that would tell as much.
-    fn effective_rows(self) -> f64 {
-        self.rows / self.imbalance
+    /// The imbalance, where a class is rare enough (under about 15% of two) to mislead neighbours; else 1.
+    fn rarity(self) -> f64 {
+        (self.imbalance - 1.0).max(1.0)
     }
 
     /// How far luck sways the search: more with many candidates and few rows.
     fn doubt(self) -> f64 {
-        self.width.ln() / self.effective_rows().sqrt()
+        self.width.ln() / self.rows.sqrt()
     }
 
     /// The standard error of the skills of candidates, the best of which reaches `skill`.
     /// Two rows of a rare class that meet by luck move it far.
     pub fn noise(self, skill: f64) -> f64 {
-        NOISE * self.noise * self.imbalance.powf(IMBALANCE_POWER) * (1.0 - skill).max(0.02).powf(NOISE_POWER)
+        NOISE * self.noise * self.rarity().powf(RARITY_POWER) * (1.0 - skill).max(0.02).powf(NOISE_POWER)
     }
 
     /// The trust in neighbours where they differ from the additive model by no more than noise. Rows sharpen
     /// that model more than they do neighbours, and a rare class blurs it less. But the higher the `skill`, the
     /// less a sum can describe.
     pub fn least_trust(self, skill: f64) -> f64 {
-        (self.imbalance + (self.broad_rows / EVEN_ROWS).powi(2)).recip().max(skill / 2.0)
+        (self.rarity() + (self.broad_rows / EVEN_ROWS).powi(2)).recip().max(skill / 2.0)
     }
 
     /// What a feature's record on its own adds to its gain in skill. Its skill `alone` counts for less the
@@ -120,7 +120,7 @@ impl Merit {
         let Candidate { belief, overlap, .. } = *candidate;
         let newness = (1.0 / (size as f64 - 0.5) - 1.0 / LARGEST_DISCOUNTED).max(0.0);
         let redundancy = overlap * (1.0 - FEW_ROWS * self.imbalance / self.broad_rows).max(0.0);
-        let discount = DISCOUNT * (self.width / NARROW).ln_1p() / self.effective_rows().sqrt()
+        let discount = DISCOUNT * (self.width / NARROW).ln_1p() / (self.rows / self.imbalance).sqrt()
             * newness
             * (1.0 - redundancy);
         let scale = (skill.max(gain.explained + gain.additive) / FULL_COST_SKILL).min(1.0);
