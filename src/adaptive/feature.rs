@@ -43,12 +43,16 @@ impl Feature {
             let counts =
                 [0.0, 1.0].map(|level| values.iter().filter(|&&value| value == level).count() as f64);
             let known = (counts[0] + counts[1]).max(1.0);
-            let unequal = 1.0 - counts.iter().map(|count| (count / known).powi(2)).sum::<f64>();
-            ((2.0 / unequal).min(LARGEST_MISMATCH), counts[1] / known, f32::INFINITY)
+            ((2.0 / impurity(&counts, known)).min(LARGEST_MISMATCH), counts[1] / known, f32::INFINITY)
         };
         let spaced = |level: f64| (if level.is_nan() { gap } else { level } * mismatch.sqrt()) as f32;
         Self { values: values.into_iter().map(spaced).collect(), cap }
     }
+}
+
+/// The chance that two of so many `rows` fall in different groups of these `sizes`.
+pub fn impurity(sizes: &[f64], rows: f64) -> f64 {
+    1.0 - sizes.iter().map(|size| (size / rows).powi(2)).sum::<f64>()
 }
 
 /// A blend of clipped standard scores and ranks, which neither outliers nor heavy tails can squash.

@@ -6,7 +6,7 @@ use super::feature::Feature;
 use super::linear::Direction;
 use super::targets::Targets;
 
-/// Later levels, which are the rarer ones, share the last step.
+/// Levels are numbered as they first appear, and those beyond this share the last step.
 const MOST_STEPS: usize = 256;
 /// The ranges of a number, and how many of them fit in one deviation.
 const RANGES: usize = 7;

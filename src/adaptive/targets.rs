@@ -1,6 +1,6 @@
 //! Every kind of target in one form.
 
-use super::feature::Feature;
+use super::feature::{Feature, impurity};
 use crate::table::{Kind, Output, Target};
 
 /// A handful of rows can correlate with anything, so a slot is tested only with this sum of squares.
@@ -85,8 +85,7 @@ impl Targets {
     /// and about 25 for a class of 1% beside one other.
     pub fn imbalance(&self) -> f64 {
         let Some(sizes) = self.class_sizes().filter(|sizes| sizes.len() > 1) else { return 1.0 };
-        let alike: f64 = sizes.iter().map(|size| (size / self.n_rows() as f64).powi(2)).sum();
-        (1.0 - 1.0 / sizes.len() as f64) / (1.0 - alike)
+        (1.0 - 1.0 / sizes.len() as f64) / impurity(&sizes, self.n_rows() as f64)
     }
 
     #[inline(always)]
